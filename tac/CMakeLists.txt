@@ -1,0 +1,5 @@
+add_subdirectory(support)
+add_subdirectory(dialect)
+add_subdirectory(tflite)
+add_subdirectory(solver)
+add_subdirectory(plan)

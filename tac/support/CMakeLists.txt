@@ -1,0 +1,1 @@
+target_sources(tac PRIVATE Files.cpp Json.cpp Text.cpp)

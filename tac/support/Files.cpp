@@ -1,0 +1,110 @@
+#include "tac/support/Files.h"
+
+#include "llvm/Support/Path.h"
+
+namespace tac {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+constexpr size_t maxTextBytes = size_t{256} << 20;
+constexpr size_t outputBufferBytes = size_t{64} << 10;
+
+Error cannotWrite(StringRef path, const std::string &cause) {
+  return makeError("{0}: cannot write: {1}", path, cause);
+}
+
+Error fill(llvm::raw_fd_ostream &stream, StringRef path, FileWriter write) {
+  stream.SetBufferSize(outputBufferBytes);
+  Error error = write(stream);
+  stream.flush();
+  std::error_code code = stream.error();
+  // An error left on the stream would abort the process.
+  stream.clear_error();
+  if (error || !code)
+    return error;
+  return cannotWrite(path, code.message());
+}
+
+Error writeDirectly(StringRef path, FileWriter write) {
+  std::error_code code;
+  llvm::raw_fd_ostream stream(path, code);
+  if (code)
+    return cannotWrite(path, code.message());
+  return fill(stream, path, write);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(StringRef path) {
+  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(
+      path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!buffer)
+    return makeError("{0}: cannot read: {1}", path,
+                     buffer.getError().message());
+  return std::move(*buffer);
+}
+
+StringRef withoutByteOrderMark(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  return text;
+}
+
+Expected<std::string> readTextFile(StringRef path) {
+  TAC_ASSIGN(auto buffer, mapFile(path));
+  if (buffer->getBufferSize() > maxTextBytes)
+    return makeError("{0}: larger than the limit of {1} MiB", path,
+                     maxTextBytes >> 20);
+  return withoutByteOrderMark(buffer->getBuffer()).str();
+}
+
+OutputFiles::~OutputFiles() {
+  for (Staged &entry : staged)
+    llvm::consumeError(entry.file.discard());
+}
+
+Error OutputFiles::add(StringRef path, FileWriter write) {
+  fs::file_status status;
+  bool exists = !fs::status(path, status);
+  if (path == "-" || (exists && !fs::is_regular_file(status)))
+    return writeDirectly(path, write);
+
+  // Follow a link, so that the file it names is replaced and the link stays.
+  llvm::SmallString<128> target(path);
+  std::error_code code =
+      exists ? fs::real_path(path, target) : fs::make_absolute(target);
+  if (code)
+    return cannotWrite(path, code.message());
+  if (llvm::any_of(staged, [&](Staged &s) { return s.path == target; }))
+    return cannotWrite(path, "it is named as two different outputs");
+
+  llvm::SmallString<128> pattern = llvm::sys::path::parent_path(target);
+  llvm::sys::path::append(pattern, ".tac-%%%%%%%%.tmp");
+  Expected<fs::TempFile> file = fs::TempFile::create(pattern);
+  if (!file)
+    return cannotWrite(path, llvm::toString(file.takeError()));
+  staged.push_back({std::move(*file), target.str().str()});
+  int descriptor = staged.back().file.FD;
+  if (exists && (code = fs::setPermissions(descriptor, status.permissions())))
+    return cannotWrite(path, code.message());
+  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false);
+  return fill(stream, path, write);
+}
+
+Error OutputFiles::commit() {
+  while (!staged.empty()) {
+    Staged entry = std::move(staged.front());
+    staged.pop_front();
+    if (Error error = entry.file.keep(entry.path))
+      return cannotWrite(entry.path, llvm::toString(std::move(error)));
+  }
+  return Error::success();
+}
+
+Error writeFile(StringRef path, FileWriter write) {
+  OutputFiles files;
+  TAC_TRY(files.add(path, write));
+  return files.commit();
+}
+
+} // namespace tac

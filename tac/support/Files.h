@@ -1,0 +1,55 @@
+// Reading files, and replacing them atomically.
+#pragma once
+
+#include "tac/support/Error.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <list>
+
+namespace tac {
+
+/// A text file that the build put into the library.
+struct EmbeddedFile {
+  StringLiteral path;
+  StringLiteral text;
+};
+
+/// Maps a file; "-" is standard input. The buffer's identifier is `path`.
+Expected<std::unique_ptr<llvm::MemoryBuffer>> mapFile(StringRef path);
+
+/// `text` without a leading UTF-8 byte-order mark.
+StringRef withoutByteOrderMark(StringRef text);
+
+/// Reads a file that people edit, such as a config or a CSV.
+Expected<std::string> readTextFile(StringRef path);
+
+using FileWriter = function_ref<Error(raw_ostream &)>;
+
+/// Files that replace their namesakes only once all have been written in full.
+/// Those that are not committed leave nothing behind.
+class OutputFiles {
+public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles &) = delete;
+  OutputFiles &operator=(const OutputFiles &) = delete;
+  ~OutputFiles();
+
+  /// Writes beside `path`. Standard output ("-"), devices and pipes cannot be
+  /// replaced, and are written at once.
+  Error add(StringRef path, FileWriter write);
+  Error commit();
+
+private:
+  struct Staged {
+    llvm::sys::fs::TempFile file;
+    std::string path;
+  };
+  std::list<Staged> staged;
+};
+
+/// Replaces one file atomically.
+Error writeFile(StringRef path, FileWriter write);
+
+} // namespace tac
