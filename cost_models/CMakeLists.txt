@@ -1,0 +1,6 @@
+target_sources(tac PRIVATE
+  CountsModel.cpp
+  LatencyModel.cpp
+  OpWork.cpp
+  RooflineModel.cpp
+)
