@@ -1,6 +1,19 @@
 target_sources(tac PRIVATE
-  CountsModel.cpp
+  Correction.cpp
+  CountWork.cpp
+  CountsFormula.cpp
+  FittedFormula.cpp
   LatencyModel.cpp
+  MeasureWork.cpp
+  MeasuredTimes.cpp
+  OpTraits.cpp
   OpWork.cpp
-  RooflineModel.cpp
+  RooflineFormula.cpp
+  Terms.cpp
+  fit/FitCorrection.cpp
+  fit/FitCosts.cpp
+  fit/FitDevice.cpp
+  fit/LeftOut.cpp
+  fit/Prior.cpp
+  fit/Statistics.cpp
 )

@@ -1,5 +1,7 @@
 #include "tac/cost_models/OpWork.h"
 
+#include "tac/dialect/OpInfo.h"
+
 namespace tac {
 
 ArrayRef<StringRef> opClassNames() {
@@ -14,6 +16,10 @@ ArrayRef<StringRef> numericTypeNames() {
   static constexpr StringRef names[numericTypeCount] = {
       "float", "int8", "hybrid", "int16", "other"};
   return names;
+}
+
+StringRef workNameOf(const tfl::OpInfo &info) {
+  return info.builtinName.empty() ? info.name : info.builtinName;
 }
 
 } // namespace tac

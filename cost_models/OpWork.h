@@ -8,6 +8,9 @@
 #include <cstdint>
 
 namespace tac {
+namespace tfl {
+struct OpInfo;
+} // namespace tfl
 
 /// Ops of one class cost alike for the same sizes.
 enum class OpClass : uint8_t {
@@ -52,6 +55,9 @@ constexpr size_t numericTypeCount = static_cast<size_t>(NumericType::Other) + 1;
 ArrayRef<StringRef> opClassNames();
 ArrayRef<StringRef> numericTypeNames();
 
+/// What OpWork calls an op of the tfl dialect.
+StringRef workNameOf(const tfl::OpInfo &info);
+
 /// The size of some tensors together.
 struct Volume {
   uint64_t elements = 0;
@@ -89,6 +95,8 @@ struct OpWork {
   /// Set by the caller for an elementwise op whose input is made by an op that
   /// the device runs and has no other reader. Other classes ignore it.
   bool fusesIntoProducer = false;
+  /// The op reads no more than it writes, as a GATHER from a large table does.
+  bool picks = false;
 
   /// Operations, of which a multiply-add is two.
   uint64_t arithmetic = 0;
@@ -104,8 +112,11 @@ struct OpWork {
     return opClass == OpClass::Elementwise ||
            opClass == OpClass::Transcendental;
   }
+  bool isFusible() const { return fusesIntoProducer && isElementwise(); }
   uint64_t bytesMoved() const {
-    return llvm::SaturatingAdd(input.bytes, weights.bytes, output.bytes);
+    uint64_t read = llvm::SaturatingAdd(input.bytes, weights.bytes);
+    return llvm::SaturatingAdd(picks ? std::min(read, output.bytes) : read,
+                               output.bytes);
   }
 };
 

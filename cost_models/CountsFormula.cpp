@@ -6,9 +6,9 @@
 namespace tac {
 namespace {
 
-class CountsModel : public LatencyModel {
+class CountsFormula : public LatencyFormula {
 public:
-  explicit CountsModel(JsonValue json)
+  explicit CountsFormula(JsonValue json)
       : int8Factor(json["int8_factor"].price(1)),
         otherOps(json["other_ops"].price()) {
     allowLatencyKeys(json, {"per_arithmetic", "per_copied_element",
@@ -21,7 +21,7 @@ public:
       prices[readOpName(name, price)].perCopiedElement = price.price();
   }
 
-  double predict(const OpWork &work) const override {
+  double alone(const OpWork &work) const override {
     auto found = prices.find(work.name);
     if (found == prices.end())
       return otherOps;
@@ -46,8 +46,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<LatencyModel> readCountsModel(JsonValue json) {
-  return std::make_unique<CountsModel>(json);
+std::unique_ptr<LatencyFormula> readCountsFormula(JsonValue json) {
+  return std::make_unique<CountsFormula>(json);
 }
 
 } // namespace tac

@@ -21,6 +21,10 @@ struct Roofline {
   std::array<double, numericTypeCount> perOperation = {};
   double perByte = 0;
 
+  double computing(const OpWork &work) const {
+    return perOperation[llvm::to_underlying(work.type)] * work.arithmetic;
+  }
+
   /// Replaces the values that `json` has.
   void read(JsonValue json) {
     perOp = json["per_op"].price(perOp);
@@ -46,14 +50,13 @@ struct Roofline {
   }
 };
 
-class RooflineModel : public LatencyModel {
+class RooflineFormula : public LatencyFormula {
 public:
-  explicit RooflineModel(JsonValue json)
-      : fuses(json["fuses_elementwise"].boolean(false)) {
+  explicit RooflineFormula(JsonValue json) {
     allowLatencyKeys(json, {"per_op", "giga_ops_per_s", "gigabytes_per_s",
-                            "fuses_elementwise", "classes", "ops"});
-    if (!json["giga_ops_per_s"])
-      json["giga_ops_per_s"].price();
+                            "classes", "ops"});
+    if (JsonValue rate = json["giga_ops_per_s"]; !rate)
+      rate.fail("missing; expected the device's arithmetic rate");
     Roofline common;
     common.read(json);
 
@@ -64,20 +67,23 @@ public:
       byName[readOpName(name, values)] = overridden(common, values);
   }
 
-  double predict(const OpWork &work) const override {
-    auto named = byName.find(work.name);
-    const Roofline &roofline = named != byName.end()
-                                   ? named->second
-                                   : byClass[llvm::to_underlying(work.opClass)];
-    double computing =
-        roofline.perOperation[llvm::to_underlying(work.type)] * work.arithmetic;
-    if (fuses && work.fusesIntoProducer && work.isElementwise())
-      return computing;
-    return roofline.perOp +
-           std::max(computing, roofline.perByte * work.bytesMoved());
+  double alone(const OpWork &work) const override {
+    const Roofline &roofline = rooflineOf(work);
+    return roofline.perOp + std::max(roofline.computing(work),
+                                     roofline.perByte * work.bytesMoved());
+  }
+
+  double fused(const OpWork &work) const override {
+    return rooflineOf(work).computing(work);
   }
 
 private:
+  const Roofline &rooflineOf(const OpWork &work) const {
+    auto named = byName.find(work.name);
+    return named != byName.end() ? named->second
+                                 : byClass[llvm::to_underlying(work.opClass)];
+  }
+
   static Roofline overridden(Roofline roofline, JsonValue values) {
     if (values) {
       values.allowOnly({"per_op", "giga_ops_per_s", "gigabytes_per_s"});
@@ -86,15 +92,14 @@ private:
     return roofline;
   }
 
-  bool fuses;
   std::array<Roofline, opClassCount> byClass;
   llvm::StringMap<Roofline> byName;
 };
 
 } // namespace
 
-std::unique_ptr<LatencyModel> readRooflineModel(JsonValue json) {
-  return std::make_unique<RooflineModel>(json);
+std::unique_ptr<LatencyFormula> readRooflineFormula(JsonValue json) {
+  return std::make_unique<RooflineFormula>(json);
 }
 
 } // namespace tac

@@ -1,0 +1,36 @@
+// The form that tac-fit writes: a weighted sum of terms, then corrections.
+#pragma once
+
+#include "tac/cost_models/Correction.h"
+#include "tac/cost_models/LatencyForms.h"
+
+#include <map>
+
+namespace tac {
+
+class FittedFormula final : public LatencyFormula {
+public:
+  /// The time for one of each term, by kernel.
+  using CostTable = std::array<Terms, kernelCount>;
+
+  /// At least one type has a table. Hybrid ops that have none use that of int8,
+  /// and any other type uses the first there is.
+  std::array<std::optional<CostTable>, numericTypeCount> costs;
+  /// For ops that are slower or faster than the rest of their class.
+  std::map<std::string, double, std::less<>> opFactors;
+  Correction correction;
+
+  double alone(const OpWork &work) const override;
+  double fused(const OpWork &work) const override;
+
+  /// The time before the trees correct it.
+  double estimate(const OpWork &work, Kernel kernel, const Terms &terms) const;
+
+  /// A "latency" object.
+  Json toJson() const;
+
+private:
+  const Terms &costsOf(NumericType type, Kernel kernel) const;
+};
+
+} // namespace tac
