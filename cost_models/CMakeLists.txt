@@ -10,10 +10,16 @@ target_sources(tac PRIVATE
   OpWork.cpp
   RooflineFormula.cpp
   Terms.cpp
+  fit/Csv.cpp
+  fit/Fit.cpp
   fit/FitCorrection.cpp
   fit/FitCosts.cpp
   fit/FitDevice.cpp
   fit/LeftOut.cpp
+  fit/MeasurementReader.cpp
+  fit/ModelOps.cpp
+  fit/OpProfile.cpp
   fit/Prior.cpp
+  fit/ShapeRow.cpp
   fit/Statistics.cpp
 )

@@ -105,10 +105,11 @@ Terms termsOf(const OpWork &work, Kernel kernel) {
                                            geometry.outputChannels);
   else if (kernel <= Kernel::Reduction)
     addWindowTerms(geometry, kernel, terms);
-  else if (kernel == Kernel::Normalization)
-    terms[LoopLength] = geometry.outputChannels;
-  else if (kernel == Kernel::Copy)
-    terms[LoopLength] = work.inputCount;
+  else if (kernel == Kernel::Normalization ||
+           (kernel == Kernel::Copy && work.inputCount > 1))
+    // One thread walks all the channels of a position. Only a join along some
+    // other axis has more than a few thousand.
+    terms[LoopLength] = std::min<uint64_t>(geometry.outputChannels, 4096);
   return terms;
 }
 

@@ -6,3 +6,4 @@ function(tac_add_program name)
   install(TARGETS ${name} COMPONENT runtime)
 endfunction()
 
+tac_add_program(tac-fit tac-fit/main.cpp)

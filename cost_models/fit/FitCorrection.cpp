@@ -8,7 +8,7 @@ namespace tac {
 namespace {
 
 constexpr size_t treeCount = 48;
-constexpr double learningRate = 0.35;
+constexpr double learningRate = 0.5;
 /// Larger errors count as this much, so that outliers do not steer a tree.
 constexpr double errorLimit = 0.1;
 constexpr size_t binCount = 64;

@@ -9,9 +9,12 @@
 namespace tac {
 namespace {
 
-/// The errors to expect, as logarithms. They weigh rows against the prior.
+/// The error to expect, as a logarithm. It weighs rows against the prior.
 constexpr double opNoise = 0.1;
-constexpr double modelNoise = 0.035;
+
+/// The same for whole models. There are enough costs to match a few of them
+/// exactly, however wrongly, so they are trusted only in numbers.
+double modelNoise(size_t count) { return std::clamp(5.0 / count, 0.025, 0.3); }
 
 /// The line through the samples that has the least relative error, found by
 /// fitting its two parts in turn.
@@ -91,7 +94,8 @@ DeviceFit fitDevice(const Measurements &measurements) {
   for (const ModelSample &model : measurements.models)
     observations.push_back({model.ops, model.time,
                             fit.launch.value_or(0) + fit.transferTime(model),
-                            findsLaunch, 1 / modelNoise});
+                            findsLaunch,
+                            1 / modelNoise(measurements.models.size())});
   fit.formula = fitCosts(observations, isHost);
   fitCorrection(fit.formula, ops);
   if (findsLaunch)

@@ -69,6 +69,10 @@ std::vector<Sample> without(size_t fold, const std::vector<Sample> &samples,
   return kept;
 }
 
+NumericType mainTypeOf(const ModelSample &model) {
+  return std::ranges::max(model.ops, {}, &OpWork::arithmetic).type;
+}
+
 /// `ratios` are of predicted to measured time.
 ErrorSummary summarize(std::vector<double> ratios) {
   if (ratios.empty())
@@ -88,7 +92,8 @@ std::optional<LeftOutErrors> leftOutErrors(const Measurements &measurements) {
   if (folds.count < 2)
     return std::nullopt;
 
-  std::vector<double> ops, opSums, models;
+  std::vector<double> ops, opSums;
+  std::array<std::vector<double>, numericTypeCount> runs;
   std::map<std::string, std::pair<double, double>> sums;
   Measurements rest = measurements;
   for (size_t fold = 0; fold < folds.count; ++fold) {
@@ -104,12 +109,14 @@ std::optional<LeftOutErrors> leftOutErrors(const Measurements &measurements) {
       }
     for (auto [own, model] : llvm::zip_first(folds.models, measurements.models))
       if (own == fold)
-        models.push_back(fit.predict(model) / model.time);
+        runs[size_t(mainTypeOf(model))].push_back(fit.predict(model) /
+                                                  model.time);
   }
   for (auto [predicted, measured] : llvm::make_second_range(sums))
     opSums.push_back(predicted / measured);
-  return LeftOutErrors{folds.method, summarize(ops), summarize(opSums),
-                       summarize(models)};
+  LeftOutErrors errors{folds.method, summarize(ops), summarize(opSums)};
+  llvm::transform(runs, errors.runs.begin(), summarize);
+  return errors;
 }
 
 } // namespace tac

@@ -3,6 +3,7 @@
 
 #include "tac/cost_models/fit/Measurements.h"
 
+#include <array>
 #include <optional>
 
 namespace tac {
@@ -21,8 +22,8 @@ struct LeftOutErrors {
   ErrorSummary ops;
   /// Of the sum of each model's timed ops.
   ErrorSummary opSums;
-  /// Of whole runs, with launch and transfers.
-  ErrorSummary models;
+  /// Of whole runs, with launch and transfers, by the type of their largest op.
+  std::array<ErrorSummary, numericTypeCount> runs = {};
 };
 
 /// Leaves out each family in turn, fits the rest, and predicts it. With fewer

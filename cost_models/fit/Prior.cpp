@@ -4,7 +4,7 @@ namespace tac {
 namespace {
 
 /// For a 1x1 float convolution, on a core of 40 GFLOPS and a GPU of 300.
-constexpr Terms hostCosts = {0.7, 2e-5, 5e-6, 3e-4, 3e-4, 3e-4, 0, 4e-4, 2e-3};
+constexpr Terms hostCosts = {2, 2e-5, 5e-6, 3e-4, 3e-4, 3e-4, 0, 4e-4, 2e-3};
 constexpr Terms acceleratorCosts = {8,    2e-6, 1e-6, 1e-4, 1e-4,
                                     1e-4, 2e-2, 1e-5, 1e-4};
 
@@ -100,6 +100,9 @@ double typicalCost(Cell cell, bool isHost) {
   double cost = (isHost ? hostCosts : acceleratorCosts)[cell.term];
   Handicap handicap = handicapOf(cell.kernel, isHost);
   Resource resource = resourceOf(cell.term);
+  // A CPU has nothing to set up for the simple kernels.
+  if (resource == Resource::Dispatch && isHost && !multiplies(cell.kernel))
+    cost *= 0.15;
   if (resource == Resource::Arithmetic)
     cost *= handicap.operation;
   if (resource == Resource::Activations)
@@ -111,14 +114,15 @@ double covariance(Cell a, Cell b) {
   // Each addend is the variance of a cause that both costs share.
   bool resource = resourceOf(a.term) == resourceOf(b.term);
   bool kernel = a.kernel == b.kernel;
-  double shared = 0.16 * resource + 0.1 * (a.term == b.term) +
-                  0.3 * (kernel && a.term == b.term);
+  bool family = multiplies(a.kernel) == multiplies(b.kernel);
+  bool term = a.term == b.term;
+  double shared = 0.16 * resource + 0.1 * term + 0.3 * (kernel && term);
   // The time to dispatch an op hardly depends on how well its kernel is
   // written. Left free, it would soak up the errors of whole-model times.
   if (a.term != PerOp && b.term != PerOp) {
     bool relatives = relativeOf(a.kernel) == relativeOf(b.kernel);
-    shared += 0.5 * (multiplies(a.kernel) == multiplies(b.kernel)) +
-              0.6 * relatives + 0.4 * (relatives && resource) + 0.04 * kernel;
+    shared += 0.5 * family + 0.6 * relatives + 0.4 * (relatives && resource) +
+              0.04 * kernel;
     // Runtimes often have only a reference kernel for these.
     if (kernel && a.kernel == Kernel::Depthwise)
       shared += 0.3;
