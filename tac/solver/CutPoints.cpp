@@ -1,86 +1,36 @@
 #include "tac/solver/CutPoints.h"
 
-#include "llvm/ADT/bit.h"
+#include "tac/solver/Starts.h"
 
 #include <cmath>
 
 namespace tac::solver {
 namespace {
 
-/// A cost in fixed point, with the tie-breaks in its lowest bits. Sums are
-/// exact, so equal costs do tie, and a refund leaves no rounding error.
-using Score = __int128;
+// From its lowest bits up, a score holds the tie-breaks, then the cost in fixed
+// point. Sums are exact, so equal costs do tie, and a refund leaves no rounding
+// error.
 constexpr int tieBits = 42;
 constexpr int fractionBits = 22;
 /// All of a problem's prices add up to less than 2^wholeBits units.
 constexpr int wholeBits = 54;
-/// A surcharge is at most that sum, but is paid for many partitions.
-constexpr int spareBits = 125 - tieBits - fractionBits - wholeBits;
-constexpr Score unreachable = Score(1) << 126;
+/// Only surcharges can add up to this. Stopping there rules out overflow.
+constexpr Score tooDear = unreachable / 2;
 
 /// The most table entries to spend on counting partitions.
 constexpr double maxCountingEntries = 1 << 20;
 
-/// Scores of the places where the open partition may have started. A tree gives
-/// the cheapest while charges are added to all starts from some place on.
-class Starts {
-public:
-  explicit Starts(size_t size) : nodes(2 * llvm::bit_ceil(size)) {}
+/// How much a surcharge grows at a time.
+constexpr double surchargeStep = 8;
 
-  bool empty() const { return nodes[1].least == unreachable; }
-  Score leastScore() const { return nodes[1].least + common; }
-  unsigned cheapest() const { return nodes[1].start; }
-
-  void chargeAll(Score amount) { common += amount; }
-  void chargeFrom(unsigned start, Score amount) {
-    if (start >= end || amount == 0)
-      return;
-    Node &node = leaf(start);
-    node.charge += amount;
-    if (node.least != unreachable)
-      node.least += amount;
-    update(start);
-  }
-
-  /// `start` must be later than every earlier one.
-  void append(unsigned start, Score score) {
-    leaf(start) = {0, score - common - nodes[1].charge, start};
-    end = start + 1;
-    update(start);
-  }
-
-  void dropBefore(unsigned start) {
-    for (; begin < start; ++begin)
-      if (std::exchange(leaf(begin).least, unreachable) != unreachable)
-        update(begin);
-  }
-
-private:
-  /// The sum of the charges that begin in a range, and the least score there
-  /// without the charges that begin before it.
-  struct Node {
-    Score charge = 0;
-    Score least = unreachable;
-    unsigned start = 0;
-  };
-
-  Node &leaf(unsigned start) { return nodes[nodes.size() / 2 + start]; }
-
-  void update(unsigned start) {
-    for (size_t i = (nodes.size() / 2 + start) / 2; i > 0; i /= 2) {
-      const Node &left = nodes[2 * i], &right = nodes[2 * i + 1];
-      Score viaRight = left.charge + right.least;
-      bool isRight = right.least != unreachable && viaRight < left.least;
-      nodes[i] = {left.charge + right.charge, isRight ? viaRight : left.least,
-                  isRight ? right.start : left.start};
-    }
-  }
-
-  std::vector<Node> nodes;
-  Score common = 0;
-  unsigned begin = 0;
-  unsigned end = 0;
-};
+SmallVector<unsigned> devicesOverLimit(const Graph &graph,
+                                       const Placement &placement) {
+  SmallVector<unsigned> counts(graph.numDevices), devices;
+  for (const Partition &partition : placement)
+    if (counts[partition.device]++ == graph.partitionLimit[partition.device])
+      devices.push_back(partition.device);
+  return devices;
+}
 
 /// Dynamic programming over the prefixes of an order. There is a layer of
 /// prefixes for each combination of partition counts on the counted devices.
@@ -94,6 +44,8 @@ public:
   bool tryToCount(unsigned device);
   /// Makes the device's launches dearer, unless they outweigh all else already.
   bool tryToSurcharge(unsigned device);
+  /// Lowers the surcharges as far as the limits allow. `valid` keeps them.
+  Placement easeSurcharges(Placement valid);
 
 private:
   /// The cheapest way to run a prefix, by its last partition.
@@ -107,7 +59,8 @@ private:
     std::vector<unsigned> firstStart;
     /// The distance between layers that differ by one partition on the device.
     size_t stride = 0;
-    Score surcharge = 0;
+    double surcharge = 0;
+    Score launch = 0;
   };
 
   Score toScore(double price) const;
@@ -122,6 +75,8 @@ private:
 
   const Graph &graph;
   ArrayRef<unsigned> order;
+  /// More than any placement costs.
+  double total = 0;
   double unitsPerPrice = 1;
   /// By tensor: one past the position of its producer and of its last reader,
   /// and of the op that touched it last while a layer is being filled.
@@ -134,7 +89,6 @@ private:
 Cutter::Cutter(const Graph &graph, ArrayRef<unsigned> order)
     : graph(graph), order(order), producedBefore(graph.producer.size()),
       readBefore(graph.producer.size()) {
-  double total = 0;
   for (auto [position, op] : llvm::enumerate(order)) {
     for (unsigned tensor : graph.inputs[op]) {
       readBefore[tensor] = position + 1;
@@ -148,8 +102,8 @@ Cutter::Cutter(const Graph &graph, ArrayRef<unsigned> order)
       if (graph.cost(op, device) != unsupported)
         total += graph.cost(op, device) + graph.launch(device);
   }
-  if (total > 1e-200)
-    unitsPerPrice = std::ldexp(1, wholeBits - 1 - std::ilogb(total));
+  total = std::max(total, 1e-200);
+  unitsPerPrice = std::ldexp(1, wholeBits - 1 - std::ilogb(total));
   for (unsigned device = 0; device < graph.numDevices; ++device)
     lanes.push_back({findFirstStarts(device)});
 }
@@ -162,19 +116,19 @@ Score Cutter::toScore(double price) const {
 }
 
 std::vector<unsigned> Cutter::findFirstStarts(unsigned device) const {
-  std::optional<uint64_t> limit = graph.problem.devices[device].maxWeightBytes;
+  uint64_t limit = graph.weightLimit[device];
   ArrayRef<uint64_t> sizes = graph.problem.weightBytes;
-  std::vector<unsigned> users(limit ? sizes.size() : 0);
+  std::vector<unsigned> users(limit != unlimited ? sizes.size() : 0);
   std::vector<unsigned> firstStart(order.size());
   uint64_t held = 0;
   unsigned first = 0, fitsFrom = 0;
   for (auto [position, op] : llvm::enumerate(order)) {
     if (graph.cost(op, device) == unsupported)
       first = position + 1;
-    if (limit) {
+    if (limit != unlimited) {
       for (unsigned weight : graph.weights[op])
         held += users[weight]++ == 0 ? sizes[weight] : 0;
-      while (held > *limit)
+      while (held > limit)
         for (unsigned weight : graph.weights[order[fitsFrom++]])
           held -= --users[weight] == 0 ? sizes[weight] : 0;
     }
@@ -188,7 +142,7 @@ std::vector<unsigned> Cutter::findFirstStarts(unsigned device) const {
 void Cutter::extend(Starts &starts, unsigned device, unsigned position,
                     Score before) const {
   unsigned op = order[position];
-  Score opening = toScore(graph.launch(device)) + lanes[device].surcharge + 1;
+  Score opening = lanes[device].launch;
   for (unsigned tensor : graph.inputs[op]) {
     Score upload = toScore(graph.upload(tensor, device));
     opening += upload;
@@ -206,7 +160,7 @@ void Cutter::extend(Starts &starts, unsigned device, unsigned position,
   // limit on weights cuts the earlier ones off.
   if (before != unreachable &&
       (starts.empty() || before + opening < starts.leastScore() ||
-       graph.problem.devices[device].maxWeightBytes))
+       graph.weightLimit[device] != unlimited))
     starts.append(position, before + opening);
 
   Score work = toScore(graph.cost(op, device)) + device * (order.size() + 1);
@@ -219,9 +173,9 @@ void Cutter::extend(Starts &starts, unsigned device, unsigned position,
 void Cutter::fillLayer(size_t layer) {
   SmallVector<std::pair<unsigned, Starts>, 4> open;
   for (auto [device, lane] : llvm::enumerate(lanes))
-    if (!lane.stride || layer / lane.stride %
-                            (*graph.problem.devices[device].maxPartitions + 1))
-      open.emplace_back(device, Starts(order.size()));
+    if (!lane.stride ||
+        layer / lane.stride % (graph.partitionLimit[device] + 1))
+      open.emplace_back(device, Starts());
 
   touchedBefore = producedBefore;
   for (unsigned position = 0; position < order.size(); ++position) {
@@ -233,7 +187,8 @@ void Cutter::fillLayer(size_t layer) {
         continue;
       extend(starts, device, position,
              prefix(layer - lane.stride, position).score);
-      if (!starts.empty() && starts.leastScore() < best.score)
+      if (!starts.empty() &&
+          starts.leastScore() < std::min(best.score, tooDear))
         best = {starts.leastScore(), starts.cheapest(), device};
     }
     for (unsigned tensor : graph.inputs[order[position]])
@@ -259,6 +214,9 @@ Placement Cutter::traceBack(size_t layer) {
 std::optional<Placement> Cutter::run() {
   prefixes.assign(numLayers * (order.size() + 1), {});
   prefix(0, 0).score = 0;
+  // The lowest bits count the partitions, and those above sum the ops' devices.
+  for (auto [device, lane] : llvm::enumerate(lanes))
+    lane.launch = toScore(graph.launch(device) + lane.surcharge) + 1;
   size_t best = 0;
   for (size_t layer = 0; layer < numLayers; ++layer) {
     fillLayer(layer);
@@ -271,7 +229,7 @@ std::optional<Placement> Cutter::run() {
 }
 
 bool Cutter::tryToCount(unsigned device) {
-  size_t counts = *graph.problem.devices[device].maxPartitions + 1;
+  size_t counts = graph.partitionLimit[device] + 1;
   if (double(numLayers) * counts * order.size() > maxCountingEntries)
     return false;
   lanes[device].stride = numLayers;
@@ -280,12 +238,31 @@ bool Cutter::tryToCount(unsigned device) {
 }
 
 bool Cutter::tryToSurcharge(unsigned device) {
-  Score most = (unreachable >> 1) / (order.size() + (1 << spareBits));
-  Score &surcharge = lanes[device].surcharge;
-  if (surcharge == most)
+  double &surcharge = lanes[device].surcharge;
+  if (surcharge == total)
     return false;
-  surcharge = std::clamp(4 * surcharge, most >> 20, most);
+  surcharge =
+      std::clamp(surchargeStep * surcharge, total / order.size(), total);
   return true;
+}
+
+Placement Cutter::easeSurcharges(Placement valid) {
+  if (llvm::all_of(lanes, [](const Lane &lane) { return lane.surcharge == 0; }))
+    return valid;
+  auto scale = [&](double factor) {
+    for (Lane &lane : lanes)
+      lane.surcharge *= factor;
+  };
+  // A bisection on the surcharges' logarithm.
+  for (double step = surchargeStep; step > 1.1; step = std::sqrt(step)) {
+    scale(1 / step);
+    std::optional<Placement> cheaper = run();
+    if (cheaper && devicesOverLimit(graph, *cheaper).empty())
+      valid = std::move(*cheaper);
+    else
+      scale(step);
+  }
+  return valid;
 }
 
 } // namespace
@@ -294,19 +271,12 @@ std::optional<Placement> bestCuts(const Graph &graph,
                                   ArrayRef<unsigned> order) {
   Cutter cutter(graph, order);
   while (std::optional<Placement> placement = cutter.run()) {
-    SmallVector<unsigned> counts(graph.numDevices);
-    for (const Partition &partition : *placement)
-      ++counts[partition.device];
-    bool isValid = true;
-    for (auto [index, device] : llvm::enumerate(graph.problem.devices)) {
-      if (!device.maxPartitions || counts[index] <= *device.maxPartitions)
-        continue;
-      isValid = false;
-      if (!cutter.tryToCount(index) && !cutter.tryToSurcharge(index))
+    SmallVector<unsigned> overLimit = devicesOverLimit(graph, *placement);
+    if (overLimit.empty())
+      return cutter.easeSurcharges(std::move(*placement));
+    for (unsigned device : overLimit)
+      if (!cutter.tryToCount(device) && !cutter.tryToSurcharge(device))
         return std::nullopt;
-    }
-    if (isValid)
-      return placement;
   }
   return std::nullopt;
 }

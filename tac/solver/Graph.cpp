@@ -37,7 +37,19 @@ std::vector<unsigned> findProducers(const Problem &problem) {
 Graph::Graph(const Problem &problem)
     : problem(problem), numOps(problem.ops.size()),
       numDevices(problem.devices.size()), producer(findProducers(problem)) {
-  costs.reserve(size_t(numOps) * numDevices);
+  uint64_t allBytes = std::accumulate(problem.weightBytes.begin(),
+                                      problem.weightBytes.end(), uint64_t(0));
+  auto binding = [](uint64_t limit, uint64_t most) {
+    return limit < most ? limit : unlimited;
+  };
+  for (const Device &device : problem.devices) {
+    partitionLimit.push_back(
+        binding(device.maxPartitions.value_or(numOps), numOps));
+    weightLimit.push_back(
+        binding(device.maxWeightBytes.value_or(allBytes), allBytes));
+  }
+
+  opCosts.reserve(size_t(numOps) * numDevices);
   for (auto [index, op] : llvm::enumerate(problem.ops)) {
     for (unsigned tensor : op.inputs) {
       inputs.add(tensor);
@@ -52,11 +64,11 @@ Graph::Graph(const Problem &problem)
     predecessors.endList();
     weights.endList();
 
-    for (auto [device, cost] : llvm::zip(problem.devices, op.cost)) {
-      bool hasRoom = device.maxPartitions != 0u &&
-                     (!device.maxWeightBytes ||
-                      weightBytes(index) <= *device.maxWeightBytes);
-      costs.push_back(hasRoom ? cost : unsupported);
+    for (auto [device, cost] : llvm::enumerate(op.cost)) {
+      bool hasRoom = partitionLimit[device] > 0 &&
+                     (weightLimit[device] == unlimited ||
+                      weightBytes(index) <= weightLimit[device]);
+      opCosts.push_back(hasRoom ? cost : unsupported);
     }
   }
   readers = inputs.transposed(problem.tensors.size());

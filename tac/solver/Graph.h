@@ -7,6 +7,7 @@ namespace tac::solver {
 
 /// No op, where one might have been.
 constexpr unsigned none = ~0u;
+constexpr uint64_t unlimited = ~uint64_t(0);
 
 /// Many short lists of indices, held in one array.
 class Lists {
@@ -37,9 +38,10 @@ public:
   explicit Graph(const Problem &problem);
 
   /// Also `unsupported` if the device's limits leave no room for the op.
-  double cost(unsigned op, unsigned device) const {
-    return costs[size_t(op) * numDevices + device];
+  ArrayRef<double> costs(size_t op) const {
+    return {&opCosts[op * numDevices], numDevices};
   }
+  double cost(unsigned op, unsigned device) const { return costs(op)[device]; }
   double launch(unsigned device) const {
     return problem.devices[device].launch;
   }
@@ -55,6 +57,8 @@ public:
   const Problem &problem;
   unsigned numOps;
   unsigned numDevices;
+  /// By device: its limits, or `unlimited` where they cannot bind.
+  SmallVector<uint64_t, 4> partitionLimit, weightLimit;
   /// By tensor.
   std::vector<unsigned> producer;
   Lists readers;
@@ -64,7 +68,7 @@ public:
   Lists predecessors;
 
 private:
-  std::vector<double> costs;
+  std::vector<double> opCosts;
 };
 
 /// The ops in the order in which they run.
