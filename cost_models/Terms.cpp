@@ -7,6 +7,7 @@ namespace {
 
 constexpr double vectorWidth = 4;
 constexpr double tileWidth = 32;
+constexpr double cachedElements = 1e6;
 
 /// Kernels for very narrow tensors use narrower tiles, so waste has a limit.
 double roundedUp(double size, double step) {
@@ -99,6 +100,9 @@ Terms termsOf(const OpWork &work, Kernel kernel) {
       work.picks ? work.output.elements : work.input.elements;
   terms[WeightElements] = work.picks ? 0 : work.weights.elements;
   terms[Rows] = positionsOf(geometry);
+  terms[SpilledElements] =
+      std::max(0.0, terms[InputElements] + terms[OutputElements] +
+                        terms[WeightElements] - cachedElements);
 
   if (kernel == Kernel::Recurrent)
     terms[LoopLength] = geometry.window * (double(geometry.inputChannels) +

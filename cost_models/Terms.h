@@ -59,8 +59,10 @@ enum Term : uint8_t {
   PatchElements,
   /// The output's positions, each of which starts an inner loop.
   Rows,
+  /// The elements beyond the million or so that caches hold.
+  SpilledElements,
 };
-constexpr size_t termCount = Rows + 1;
+constexpr size_t termCount = SpilledElements + 1;
 using Terms = std::array<double, termCount>;
 
 Terms termsOf(const OpWork &work, Kernel kernel);

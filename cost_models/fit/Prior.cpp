@@ -4,9 +4,10 @@ namespace tac {
 namespace {
 
 /// For a 1x1 float convolution, on a core of 40 GFLOPS and a GPU of 300.
-constexpr Terms hostCosts = {2, 2e-5, 5e-6, 3e-4, 3e-4, 3e-4, 0, 4e-4, 2e-3};
+constexpr Terms hostCosts = {2,    2e-5, 5e-6, 3e-4, 3e-4,
+                             3e-4, 0,    4e-4, 2e-3, 1.5e-4};
 constexpr Terms acceleratorCosts = {8,    2e-6, 1e-6, 1e-4, 1e-4,
-                                    1e-4, 2e-2, 1e-5, 1e-4};
+                                    1e-4, 2e-2, 1e-5, 1e-4, 2e-5};
 
 /// How much dearer an operation and an element are than in that convolution.
 struct Handicap {
@@ -49,7 +50,14 @@ Handicap handicapOf(Kernel kernel, bool isHost) {
 }
 
 /// The part of a device that a term loads.
-enum class Resource { Dispatch, Arithmetic, Activations, Weights, Thread };
+enum class Resource {
+  Dispatch,
+  Arithmetic,
+  Activations,
+  Weights,
+  Thread,
+  Memory
+};
 
 Resource resourceOf(Term term) {
   switch (term) {
@@ -62,6 +70,8 @@ Resource resourceOf(Term term) {
     return Resource::Weights;
   case LoopLength:
     return Resource::Thread;
+  case SpilledElements:
+    return Resource::Memory;
   default:
     return Resource::Activations;
   }
@@ -76,6 +86,7 @@ double typeFactor(Cell cell) {
   case Resource::Arithmetic:
     return multiplies(cell.kernel) ? 0.4 : 1;
   case Resource::Weights:
+  case Resource::Memory:
     return 0.3;
   case Resource::Activations:
     return narrowData ? 0.6 : 1;

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 
 add_executable(tac-unit-tests
+  cost_models/FitTest.cpp
+  cost_models/LatencyTest.cpp
+  cost_models/MeasureWorkTest.cpp
   support/JsonTest.cpp
 )
 target_include_directories(tac-unit-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
