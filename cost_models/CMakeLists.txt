@@ -8,6 +8,7 @@ target_sources(tac PRIVATE
   MeasuredTimes.cpp
   OpTraits.cpp
   OpWork.cpp
+  PackedNumbers.cpp
   RooflineFormula.cpp
   Terms.cpp
   fit/Csv.cpp

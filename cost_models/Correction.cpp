@@ -1,6 +1,7 @@
 #include "tac/cost_models/Correction.h"
 
-#include <charconv>
+#include "tac/cost_models/PackedNumbers.h"
+
 #include <cmath>
 
 namespace tac {
@@ -11,39 +12,37 @@ double alignmentOf(uint64_t count, uint64_t limit) {
   return llvm::MinAlign(count, limit);
 }
 
+/// Each split's feature and threshold, then the leaves.
+using TreeNumbers = std::array<double, 2 * Tree::splitCount + Tree::leafCount>;
+
 Tree readTree(JsonValue json) {
-  Tree tree;
-  std::vector<JsonValue> numbers = json.items();
-  if (numbers.size() != 2 * Tree::splitCount + Tree::leafCount) {
-    json.fail("expected 15 pairs of feature and threshold, then 16 leaves");
-    return tree;
-  }
-  auto next = numbers.begin();
-  auto integerIn = [&](int64_t low, int64_t high) {
-    int64_t value = next->integer();
-    if (value < low || value > high)
-      next->fail("expected a number from " + Twine(low) + " to " + Twine(high));
-    ++next;
-    return std::clamp(value, low, high);
+  TreeNumbers numbers;
+  unpackNumbers(json, numbers);
+  const double *next = numbers.data();
+  auto nextWithin = [&](int low, int high) {
+    if (*next < low || *next > high)
+      json.fail("a feature or a leaf is out of range");
+    return std::clamp<double>(*next++, low, high);
   };
+  Tree tree;
   for (Tree::Split &split : tree.splits) {
-    split.feature = integerIn(0, featureCount - 1);
-    split.threshold = next++->price();
+    split.feature = nextWithin(0, featureCount - 1);
+    split.threshold = *next++;
   }
   for (int16_t &leaf : tree.leaves)
-    leaf = integerIn(-1000, 1000);
+    leaf = nextWithin(-999, 999);
   return tree;
 }
 
-Json treeToJson(const Tree &tree) {
-  Json numbers = Json::array();
+std::string packTree(const Tree &tree) {
+  TreeNumbers numbers;
+  double *next = numbers.data();
   for (const Tree::Split &split : tree.splits) {
-    numbers.push_back(split.feature);
-    numbers.push_back(rounded(split.threshold));
+    *next++ = split.feature;
+    *next++ = split.threshold;
   }
-  for (int16_t leaf : tree.leaves)
-    numbers.push_back(leaf);
-  return numbers;
+  llvm::copy(tree.leaves, next);
+  return packNumbers(numbers);
 }
 
 } // namespace
@@ -108,17 +107,8 @@ Json Correction::toJson() const {
     if (kernels[kernel])
       json["kernels"].push_back(name.str());
   for (const Tree &tree : trees)
-    json["trees"].push_back(treeToJson(tree));
+    json["trees"].push_back(packTree(tree));
   return json;
-}
-
-double rounded(double value) {
-  char text[32];
-  char *end = std::to_chars(std::begin(text), std::end(text), value,
-                            std::chars_format::scientific, 2)
-                  .ptr;
-  std::from_chars(text, end, value);
-  return value;
 }
 
 } // namespace tac

@@ -52,7 +52,4 @@ struct Correction {
   Json toJson() const;
 };
 
-/// `value` to three significant digits, which is all that a fit can tell.
-double rounded(double value);
-
 } // namespace tac

@@ -1,5 +1,7 @@
 #include "tac/cost_models/FittedFormula.h"
 
+#include "tac/cost_models/PackedNumbers.h"
+
 #include <numeric>
 
 namespace tac {
@@ -9,11 +11,9 @@ FittedFormula::CostTable readCostTable(JsonValue json) {
   FittedFormula::CostTable table = {};
   json.allowOnly(kernelNames());
   for (auto [costs, name] : llvm::zip_equal(table, kernelNames())) {
-    std::vector<JsonValue> numbers = json[name].items();
-    if (numbers.size() != termCount)
-      json[name].fail("expected a list of " + Twine(termCount) + " numbers");
-    for (auto [cost, number] : llvm::zip(costs, numbers))
-      cost = number.price();
+    unpackNumbers(json[name], costs);
+    if (*llvm::min_element(costs) < 0)
+      json[name].fail("a cost cannot be negative");
   }
   return table;
 }
@@ -55,7 +55,7 @@ Json FittedFormula::toJson() const {
   for (auto [table, type] : llvm::zip_equal(costs, numericTypeNames()))
     if (table)
       for (auto [terms, kernel] : llvm::zip_equal(*table, kernelNames()))
-        json["costs"][type.str()][kernel.str()] = terms;
+        json["costs"][type.str()][kernel.str()] = packNumbers(terms);
   if (!opFactors.empty())
     json["op_factors"] = opFactors;
   if (!correction.trees.empty())

@@ -54,7 +54,9 @@ void addWindowTerms(const Geometry &geometry, Kernel kernel, Terms &terms) {
   terms[Arithmetic] *= depth / inputs * vectorOutputs / outputs;
   terms[TiledArithmetic] = terms[Arithmetic] * tiledPositions / positions *
                            roundedUp(vectorOutputs, tileWidth) / vectorOutputs;
-  terms[LoopLength] = geometry.window * depth;
+  // Threads share a reduction's window, in two rounds.
+  terms[LoopLength] = kernel == Kernel::Reduction ? std::sqrt(geometry.window)
+                                                  : geometry.window * depth;
   if (mixesChannels && geometry.window > 1)
     terms[PatchElements] = positions * geometry.window * geometry.inputChannels;
 }

@@ -55,6 +55,8 @@ NPU_MODELS = {
     "resnet18": "resnet18",
     "squeezenet1_1": "squeezenet_v1_1",
 }
+# These graphs have at least half as many ops again as their float twins, so no list fits them.
+UNLISTED_RUNS = {("densenet121", "int8"), ("mobilenet_v2", "int8")}
 # The NPU's bottleneck ResNets: blocks in the third stage, first inner width, and groups.
 RESNETS = {
     "resnet50": (6, 64, 1),
@@ -72,6 +74,8 @@ NNAPI_SERVICE_CALL = 300
 CONVERSION = {"per_element": 0.00075}
 # A Cortex-X4 has twice the vector units of the Pixel 4's large core, at 3.3 against 2.84 GHz.
 CORTEX_X4_SCALE = 0.43
+# About four fifths of the 77 GB/s that the Snapdragon 8 Gen 3's memory can deliver.
+NPU_BYTES_PER_US = 60000
 OPENCL_STARTUP = {"per_partition": 30000, "per_op": 5000, "per_weight_byte": 0.004}
 METAL_STARTUP = {"per_partition": 10000, "per_op": 2000, "per_weight_byte": 0.003}
 HEXAGON_STARTUP = {"per_partition": 30000, "per_op": 1000, "per_weight_byte": 0.01}
@@ -125,6 +129,22 @@ def resnet_ops(model: str) -> Iterator[Row]:
             yield op("CONV_2D", side, (inner, outer), 1) | {"attrs": "fused=add"}
     yield op("MEAN", side, (channels, channels), side, side)
     yield op("FULLY_CONNECTED", 1, (channels, 1000), 1)
+
+
+def memory_bound_products() -> Iterator[Row]:
+    """Estimated times, since no classifier shows what large weights cost the NPU."""
+    side = 4096
+    for precision, width in (("fp16", 2), ("int8", 1)):
+        for rows in (1, 8):
+            yield {
+                "model": "estimate",
+                "processor": "NPU",
+                "precision": precision,
+                "op": "FULLY_CONNECTED",
+                "input_shape": f"{rows}x{side}",
+                "output_shape": f"{rows}x{side}",
+                "latency_us": f"{side * side * width / NPU_BYTES_PER_US}",
+            }
 
 
 def select(rows: Iterable[Row], **wanted: str) -> list[Row]:
@@ -217,10 +237,14 @@ class Fitter:
             "credit": "Not measured: the Pixel 4's large core, scaled to a Cortex-X4",
         }
         runs = select(self.read("models-npu.csv"), soc="Snapdragon 8 Gen 3 Mobile")
+        runs = [row for row in runs if (row["model"], row["precision"]) not in UNLISTED_RUNS]
         runs = runs_of(runs, NPU_MODELS | {model: model for model in RESNETS})
-        npu = self.fit("Snapdragon 8 Gen 3", NPU_CREDIT, [row | {"config": ""} for row in runs])
+        rows = [row | {"config": ""} for row in runs] + [*memory_bound_products()]
+        npu = self.fit("Snapdragon 8 Gen 3", NPU_CREDIT, rows)
+        for unmeasured in ("ops", "op_sums"):
+            del npu["latency"]["left_out"][unmeasured]
         # The NPU shares memory with the CPU, so a transfer is taken to be one copy.
-        copy = {"fixed": 0, "per_byte": rounded(CORTEX_X4_SCALE * copy_cost(cpu))}
+        copy = {"fixed": 0, "per_byte": rounded(CORTEX_X4_SCALE * copy_cost(cpu)[1])}
         npu |= {"upload": copy, "download": copy, "startup": HEXAGON_STARTUP}
         npu["basis"] = ESTIMATED | npu["basis"]
         return {"CPU": cpu, "NPU": npu}
@@ -230,16 +254,17 @@ def rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def copy_cost(device: Json) -> float:
-    """The fitted time to read and write one byte of floats."""
-    per_input, per_output = device["latency"]["costs"]["float"]["copy"][3:5]
-    return float(per_input + per_output) / 4
+def copy_cost(device: Json) -> tuple[float, float]:
+    """The fitted time of a copy of floats: for the op, and to read and write a byte."""
+    terms = [float(cost) for cost in device["latency"]["costs"]["float"]["copy"].split()]
+    return terms[0], (terms[3] + terms[4]) / 4
 
 
 def add_transfers(gpu: Json, cpu: Json) -> None:
     """Estimates a transfer as a copy by the CPU and a change of layout by the GPU."""
-    fixed = rounded(ENQUEUE + gpu["latency"]["costs"]["float"]["copy"][0])
-    per_byte = rounded(copy_cost(cpu) + copy_cost(gpu))
+    per_op, per_gpu_byte = copy_cost(gpu)
+    fixed = rounded(ENQUEUE + per_op)
+    per_byte = rounded(copy_cost(cpu)[1] + per_gpu_byte)
     gpu["upload"] = gpu["download"] = {"fixed": fixed, "per_byte": per_byte}
     # The runs that the launch was fitted to each uploaded an image, and downloaded little.
     gpu["launch"] = rounded(gpu["launch"] - 2 * fixed - per_byte * IMAGE_BYTES)
@@ -248,11 +273,8 @@ def add_transfers(gpu: Json, cpu: Json) -> None:
 
 def write(path: Path, description: str, devices: Json) -> None:
     config = {"version": 1, "description": description, "unit": "us", "devices": devices}
-    text = json.dumps(config, indent=1)
-    # Profiles are parsed at every start, so each list of numbers is packed on one line.
-    text = re.sub(r"\[[^][{}]*\]", lambda found: re.sub(r"\s", "", found[0]), text)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(re.sub(r"\.0(?=[],])", "", text) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(config, indent=1) + "\n", encoding="utf-8")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 #include "tac/cost_models/fit/Fit.h"
 
 #include "tac/cost_models/MeasuredTimes.h"
+#include "tac/cost_models/PackedNumbers.h"
 #include "tac/cost_models/fit/FitDevice.h"
 #include "tac/cost_models/fit/LeftOut.h"
 #include "tac/cost_models/fit/MeasurementReader.h"
@@ -83,11 +84,11 @@ void summarize(raw_ostream &out, StringRef name,
         errors.median, errors.within10, errors.count);
 }
 
-/// Indents objects and lists of lists, but keeps each list of numbers on a
+/// Gives a line to each member, and to each row of a list.
 /// line.
 void print(raw_ostream &out, const Json &json, unsigned indent) {
   if (!json.is_structured() || json.empty() ||
-      (json.is_array() && !json.front().is_array())) {
+      (json.is_array() && json.back().is_number())) {
     out << toText(json);
     return;
   }

@@ -1,5 +1,6 @@
 #include "tac/cost_models/fit/FitCorrection.h"
 
+#include "tac/cost_models/PackedNumbers.h"
 #include "tac/cost_models/fit/Statistics.h"
 
 #include <cmath>

@@ -1,5 +1,6 @@
 #include "tac/cost_models/fit/FitCosts.h"
 
+#include "tac/cost_models/PackedNumbers.h"
 #include "tac/cost_models/fit/Prior.h"
 #include "tac/cost_models/fit/Statistics.h"
 

@@ -1,6 +1,7 @@
 #include "tac/cost_models/fit/FitDevice.h"
 
 #include "tac/cost_models/MeasuredTimes.h"
+#include "tac/cost_models/PackedNumbers.h"
 #include "tac/cost_models/fit/FitCosts.h"
 #include "tac/cost_models/fit/Statistics.h"
 

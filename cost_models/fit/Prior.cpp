@@ -102,11 +102,26 @@ Kernel relativeOf(Kernel kernel) {
   return kernel == Kernel::Depthwise3x3 ? Kernel::Depthwise : kernel;
 }
 
+bool playsAPart(Cell cell) {
+  Kernel kernel = cell.kernel;
+  switch (cell.term) {
+  case Arithmetic:
+    return kernel < Kernel::Copy || kernel == Kernel::Other;
+  case TiledArithmetic:
+    return kernel <= Kernel::Reduction && kernel != Kernel::Recurrent;
+  case PatchElements:
+    return kernel > Kernel::Pointwise && kernel <= Kernel::Grouped;
+  case Rows:
+    return kernel != Kernel::Reshape && relativeOf(kernel) != Kernel::Pointwise;
+  default:
+    return true;
+  }
+}
+
 } // namespace
 
 double typicalCost(Cell cell, bool isHost) {
-  if (cell.term == Rows && (cell.kernel == Kernel::Reshape ||
-                            relativeOf(cell.kernel) == Kernel::Pointwise))
+  if (!playsAPart(cell))
     return 0;
   double cost = (isHost ? hostCosts : acceleratorCosts)[cell.term];
   Handicap handicap = handicapOf(cell.kernel, isHost);

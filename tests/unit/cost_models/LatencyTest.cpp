@@ -87,8 +87,8 @@ TEST(LatencyTest, FaultsGiveTheirPath) {
           {R"({"model": "counts", "other_ops": 1, "measured": [["ADD", 3]]})",
            "measured[0]: expected [op"},
           {R"({"model": "fitted"})", "costs: expected the costs"},
-          {R"({"model": "fitted", "costs": {"float": {"pointwise": [1]}}})",
-           "costs.float.pointwise: expected a list"}})
+          {R"({"model": "fitted", "costs": {"float": {"pointwise": "1 2"}}})",
+           "costs.float.pointwise: expected 10 numbers"}})
     EXPECT_THAT(messageOf(parseModel(text)), HasSubstr(fault));
 }
 
