@@ -95,7 +95,12 @@ def with_pads(rows: Iterable[Row]) -> Iterator[Row]:
         known = sides.setdefault(row["model"], {"224", "240", "260", "300"})
         if len(shape) == 4 and shape[1] not in known:
             padded = row["input_shape"]
-            yield {"model": row["model"], "op": "PAD", "input_shape": padded, "output_shape": padded}
+            yield {
+                "model": row["model"],
+                "op": "PAD",
+                "input_shape": padded,
+                "output_shape": padded,
+            }
         known.add(row["output_shape"].split("x")[1])
         yield row
 
@@ -223,8 +228,13 @@ class Fitter:
             ("upload", IMAGE_BYTES, per_byte * IMAGE_BYTES),
             ("download", IMAGE_BYTES, per_byte * IMAGE_BYTES),
         ):
-            rows += [{"processor": "NNAPI", "kind": kind, "bytes": f"{size}", "latency_us": f"{time}"}]
-        nnapi = self.fit("Pixel 4", DSP_CREDIT, rows) | {"startup": HEXAGON_STARTUP, "basis": ESTIMATED}
+            rows += [
+                {"processor": "NNAPI", "kind": kind, "bytes": f"{size}", "latency_us": f"{time}"}
+            ]
+        nnapi = self.fit("Pixel 4", DSP_CREDIT, rows) | {
+            "startup": HEXAGON_STARTUP,
+            "basis": ESTIMATED,
+        }
         latency = {"model": "fitted", "costs": {"int8": nnapi["latency"]["costs"]["int8"]}}
         return {"DSP": nnapi | {"latency": latency, "launch": launch}, "NNAPI": nnapi}
 

@@ -53,8 +53,9 @@ private:
   size_t line;
 };
 
-Expected<CsvTable> readTable(RowReader reader) {
-  CsvTable table;
+Expected<CsvTable> readTable(StringRef text, char separator, size_t line) {
+  RowReader reader(text, separator, line);
+  CsvTable table{separator};
   TAC_ASSIGN(CsvTable::Row header, reader.next());
   for (const std::string &cell : header.cells) {
     std::string name = columnName(cell);
@@ -94,6 +95,22 @@ StringRef CsvTable::cell(const Row &row, StringRef column) const {
                                 : row.cells[found - columns.begin()];
 }
 
+Error checkDecimalPoints(const CsvTable &table, StringRef column) {
+  const CsvTable::Row *doubtful = nullptr;
+  for (const CsvTable::Row &row : table.rows) {
+    StringRef fraction = table.cell(row, column).split('.').second;
+    if (fraction.size() == 3)
+      doubtful = doubtful ? doubtful : &row;
+    else if (!fraction.empty())
+      return Error::success();
+  }
+  if (table.separator != ';' || !doubtful)
+    return Error::success();
+  return makeError("line {0}: in '{1}' the point may mark decimals or "
+                   "thousands; save the table with commas between its cells",
+                   doubtful->line, table.cell(*doubtful, column));
+}
+
 std::string columnName(StringRef name) {
   std::string result = name.trim().lower();
   llvm::replace(result, ' ', '_');
@@ -106,7 +123,7 @@ Expected<std::optional<CsvTable>> parseCsv(StringRef text, StringRef landmark) {
     StringRef first = text.take_front(text.find_first_of("\r\n"));
     for (char separator : separators)
       if (isHeader(first, separator, landmark))
-        return readTable(RowReader(text, separator, line));
+        return readTable(text, separator, line);
     text = text.substr(first.size());
     text.consume_front('\r');
     text.consume_front('\n');

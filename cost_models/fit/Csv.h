@@ -15,6 +15,7 @@ struct CsvTable {
     std::vector<std::string> cells;
   };
 
+  char separator = ',';
   /// In lower case, with underscores for spaces.
   std::vector<std::string> columns;
   /// Without those that are blank.
@@ -26,6 +27,10 @@ struct CsvTable {
   /// Empty if there is no such column.
   StringRef cell(const Row &row, StringRef column) const;
 };
+
+/// Fails if the points in a column's numbers may separate thousands, as they do
+/// where spreadsheets put semicolons between cells.
+Error checkDecimalPoints(const CsvTable &table, StringRef column);
 
 /// `name` as CsvTable keeps a column's.
 std::string columnName(StringRef name);

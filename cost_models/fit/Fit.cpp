@@ -129,6 +129,9 @@ Expected<FitResult> fitConfig(ArrayRef<std::string> paths,
     config["devices"][name] = std::move(device);
     summarize(summary, name, measurements, fit, leftOut);
   }
+  if (!options.extends.empty())
+    summary << "Support rules, and all that was not measured, are those of "
+            << printable(options.extends) << ".\n";
   print(text, config, 0);
   text << '\n';
   return result;

@@ -147,6 +147,8 @@ private:
   Error readTable(StringRef path, const CsvTable &table) {
     if (!table.has("op") && !table.has("model") && !table.has("kind"))
       return makeError("expected a column 'op', 'model' or 'kind'");
+    for (StringRef column : {StringRef(timeColumn), StringRef("bytes")})
+      TAC_TRY(checkDecimalPoints(table, column));
     for (const auto &[column, value] : options.where)
       if (table.has(columnName(column)))
         filtered.insert(columnName(column));

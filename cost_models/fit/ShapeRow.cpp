@@ -24,12 +24,11 @@ struct Description {
 
 Expected<int64_t> parseSize(StringRef text) {
   // Data frames write whole numbers as 3.0 in a column that has blanks.
-  StringRef digits = text.trim();
-  digits.consume_back(".0");
-  int32_t size = 0;
-  if (digits.getAsInteger(10, size) || size < 1)
+  double size = 0;
+  if (!llvm::to_float(text.trim(), size) || !(size >= 1 && size <= INT32_MAX) ||
+      size != int32_t(size))
     return makeError("'{0}' is not a whole number above zero", text);
-  return size;
+  return int64_t(size);
 }
 
 Expected<Shape> parseShape(StringRef text) {

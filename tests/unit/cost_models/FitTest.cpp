@@ -187,6 +187,8 @@ TEST(FitFilesTest, BadRowsAreErrors) {
            {"CONV_2D,1x8x8x4,1x8x8x4,,,1", "kernel: expected a size"},
            {"ADD,\"8,8,,,1", "a quote is never closed"}})
     EXPECT_THAT(messageOf(fitText(shapeTable.str() + row)), HasSubstr(fault));
+  EXPECT_THAT(messageOf(fitText("model;latency_us\nnet;22.697\n")),
+              HasSubstr("decimals or thousands"));
   EXPECT_THAT(messageOf(fitText("op,time\n")), HasSubstr("neither a table"));
   EXPECT_THAT(messageOf(fitText("op,OP,latency_us\n")), HasSubstr("twice"));
 }
