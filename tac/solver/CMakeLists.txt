@@ -5,9 +5,11 @@ target_sources(tac PRIVATE
   CutPoints.cpp
   Frontier.cpp
   Graph.cpp
+  Incumbent.cpp
   NarrowOrder.cpp
   Problem.cpp
   Relaxation.cpp
+  Resequencing.cpp
   Search.cpp
   Solver.cpp
   Spine.cpp

@@ -247,8 +247,6 @@ bool Cutter::tryToSurcharge(unsigned device) {
 }
 
 Placement Cutter::easeSurcharges(Placement valid) {
-  if (llvm::all_of(lanes, [](const Lane &lane) { return lane.surcharge == 0; }))
-    return valid;
   auto scale = [&](double factor) {
     for (Lane &lane : lanes)
       lane.surcharge *= factor;
@@ -267,18 +265,24 @@ Placement Cutter::easeSurcharges(Placement valid) {
 
 } // namespace
 
-std::optional<Placement> bestCuts(const Graph &graph,
-                                  ArrayRef<unsigned> order) {
+Cuts bestCuts(const Graph &graph, ArrayRef<unsigned> order) {
   Cutter cutter(graph, order);
+  bool isExact = true;
   while (std::optional<Placement> placement = cutter.run()) {
     SmallVector<unsigned> overLimit = devicesOverLimit(graph, *placement);
+    if (overLimit.empty() && isExact)
+      return {std::move(placement)};
     if (overLimit.empty())
-      return cutter.easeSurcharges(std::move(*placement));
-    for (unsigned device : overLimit)
-      if (!cutter.tryToCount(device) && !cutter.tryToSurcharge(device))
-        return std::nullopt;
+      return {cutter.easeSurcharges(std::move(*placement)), false};
+    for (unsigned device : overLimit) {
+      if (cutter.tryToCount(device))
+        continue;
+      isExact = false;
+      if (!cutter.tryToSurcharge(device))
+        return {std::nullopt, false};
+    }
   }
-  return std::nullopt;
+  return {std::nullopt, isExact};
 }
 
 } // namespace tac::solver

@@ -74,6 +74,13 @@ Graph::Graph(const Problem &problem)
   readers = inputs.transposed(problem.tensors.size());
 }
 
+bool Graph::hasOneOrder() const {
+  for (unsigned op = 1; op < numOps; ++op)
+    if (predecessors[op].empty() || predecessors[op].back() != op - 1)
+      return false;
+  return true;
+}
+
 uint64_t Graph::weightBytes(unsigned op) const {
   uint64_t bytes = 0;
   for (unsigned weight : weights[op])

@@ -51,6 +51,8 @@ public:
   double download(unsigned tensor, unsigned device) const {
     return problem.tensors[tensor].download[device];
   }
+  /// Whether each op depends on the one before it.
+  bool hasOneOrder() const;
   /// The bytes of the op's distinct weights.
   uint64_t weightBytes(unsigned op) const;
 

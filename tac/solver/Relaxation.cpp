@@ -3,108 +3,138 @@
 namespace tac::solver {
 namespace {
 
-/// By the device at one end of a link: the least that the other end can cost,
-/// where a change of device pays `here` and `there`.
-void sendAcross(const double *costs, const double *there, const double *here,
-                unsigned numDevices, double *message) {
+/// Which labels the far end of a link may change to.
+enum class Change { Any, Higher, Lower };
+
+/// By the label at one end of a link: the least that the far end can cost,
+/// where a change of label pays `here` and `there`.
+void sendAcross(ArrayRef<double> costs, const double *there, const double *here,
+                Change allowed, double *message) {
   double change = unsupported;
-  for (unsigned device = 0; device < numDevices; ++device)
-    change = std::min(change, costs[device] + there[device]);
-  for (unsigned device = 0; device < numDevices; ++device)
-    message[device] = std::min(costs[device], change + here[device]);
+  if (allowed == Change::Any)
+    for (size_t label = 0; label < costs.size(); ++label)
+      change = std::min(change, costs[label] + there[label]);
+  for (size_t i = 0; i < costs.size(); ++i) {
+    size_t label = allowed == Change::Higher ? costs.size() - 1 - i : i;
+    message[label] = std::min(costs[label], change + here[label]);
+    change = std::min(change, costs[label] + there[label]);
+  }
 }
 
 /// A link's share of a belief, without what the link itself put into it.
-void takeShare(const double *belief, double share, const double *received,
-               unsigned numDevices, double *result) {
-  for (unsigned device = 0; device < numDevices; ++device)
-    result[device] = belief[device] == unsupported
-                         ? unsupported
-                         : share * belief[device] - received[device];
+ArrayRef<double> takeShare(ArrayRef<double> belief, double share,
+                           const double *received, double *result) {
+  for (size_t label = 0; label < belief.size(); ++label)
+    result[label] = belief[label] == unsupported
+                        ? unsupported
+                        : share * belief[label] - received[label];
+  return {result, belief.size()};
 }
 
 } // namespace
 
 Relaxation::Relaxation(const Walk &walk, Launches charged)
-    : walk(walk), numDevices(walk.graph.numDevices),
-      strengths(walk.links.size()), forward(walk.links.size() * numDevices),
-      backward(forward.size()), outlooks(forward.size()),
-      rests(walk.size() + 1) {
+    : walk(walk), devices(llvm::to_vector(llvm::seq(walk.graph.numDevices))),
+      launches(devices.size()), numLabels(devices.size()) {
   if (charged == Launches::OnSpine)
-    for (unsigned device = 0; device < numDevices; ++device)
+    for (unsigned device : devices)
       launches[device] = walk.launch(device);
-  Belief enter;
+  start();
+}
+
+Relaxation::Relaxation(const Walk &walk, ArrayRef<unsigned> sequence)
+    : walk(walk), devices(sequence), launches(devices.size()),
+      numLabels(devices.size()), isOrdered(true) {
+  start();
+}
+
+void Relaxation::start() {
+  for (std::vector<double> *messages : {&forward, &backward, &outlooks})
+    messages->resize(walk.links.size() * numLabels);
+  rests.resize(walk.size() + 1);
+  // Never zero, so that the shares of a belief are always defined.
+  strengths.assign(walk.links.size(), std::numeric_limits<float>::min());
+  Tolls tolls;
   for (auto [link, strength] : llvm::enumerate(strengths)) {
-    entryPrices(link, enter);
-    // Never zero, so that the shares of a belief are always defined.
-    strength = std::numeric_limits<float>::min();
-    for (unsigned device = 0; device < numDevices; ++device)
-      strength += walk.leave(link)[device] + enter[device];
+    findTolls(link, tolls);
+    for (unsigned label = 0; label < numLabels; ++label)
+      strength += tolls.leave[label] + tolls.enter[label];
   }
   passBack();
 }
 
-void Relaxation::entryPrices(unsigned link, Belief &prices) const {
+void Relaxation::findTolls(unsigned link, Tolls &tolls) const {
   double numLaunches = walk.links[link].isSpine;
-  for (unsigned device = 0; device < numDevices; ++device)
-    prices[device] = walk.enter(link)[device] + numLaunches * launches[device];
+  const double *leave = walk.leave(link), *enter = walk.enter(link);
+  for (unsigned label = 0; label < numLabels; ++label) {
+    tolls.leave[label] = leave[devices[label]];
+    tolls.enter[label] = enter[devices[label]] + numLaunches * launches[label];
+  }
+  tolls.isOneWay = isOrdered && walk.links[link].isDependency;
 }
 
-void Relaxation::lookAhead(unsigned step, Belief &belief) const {
+void Relaxation::lookAhead(unsigned step, ByLabel &belief) const {
   double numLaunches = walk.order[step] == walk.spine.ops.front();
-  ArrayRef<unsigned> links = walk.linksFrom[step];
-  for (unsigned device = 0; device < numDevices; ++device) {
-    double sum = walk.ownPrices(step)[device] + numLaunches * launches[device];
-    for (size_t link : links)
-      sum += backward[link * numDevices + device];
-    belief[device] = sum;
-  }
+  const double *own = walk.ownPrices(step);
+  for (unsigned label = 0; label < numLabels; ++label)
+    belief[label] = own[devices[label]] + numLaunches * launches[label];
+  for (size_t link : walk.linksFrom[step])
+    for (unsigned label = 0; label < numLabels; ++label)
+      belief[label] += backward[link * numLabels + label];
 }
 
-double Relaxation::believe(unsigned step, Belief &belief) const {
+double Relaxation::believe(unsigned step, ByLabel &belief) const {
   lookAhead(step, belief);
+  for (size_t link : walk.linksInto(step))
+    for (unsigned label = 0; label < numLabels; ++label)
+      belief[label] += forward[link * numLabels + label];
   double least = unsupported;
-  for (unsigned device = 0; device < numDevices; ++device) {
-    for (size_t link : walk.linksInto(step))
-      belief[device] += forward[link * numDevices + device];
-    least = std::min(least, belief[device]);
-  }
-  for (unsigned device = 0; device < numDevices; ++device)
-    belief[device] -= least;
+  for (unsigned label = 0; label < numLabels; ++label)
+    least = std::min(least, belief[label]);
+  for (unsigned label = 0; label < numLabels; ++label)
+    belief[label] -= least;
   return least;
 }
 
 void Relaxation::passForth() {
-  Belief belief, share, enter;
+  ByLabel belief, share;
+  Tolls tolls;
   for (unsigned step = 0; step < walk.size(); ++step) {
     believe(step, belief);
     double total = 0;
     for (unsigned link : walk.linksFrom[step])
       total += strengths[link];
     for (size_t link : walk.linksFrom[step]) {
-      takeShare(belief.data(), strengths[link] / total,
-                &backward[link * numDevices], numDevices, share.data());
-      entryPrices(link, enter);
-      sendAcross(share.data(), walk.leave(link), enter.data(), numDevices,
-                 &forward[link * numDevices]);
+      findTolls(link, tolls);
+      sendAcross(takeShare({belief.data(), numLabels}, strengths[link] / total,
+                           &backward[link * numLabels], share.data()),
+                 tolls.leave.data(), tolls.enter.data(),
+                 tolls.isOneWay ? Change::Lower : Change::Any,
+                 &forward[link * numLabels]);
     }
   }
 }
 
 void Relaxation::passBack() {
-  Belief belief, enter;
+  ByLabel belief;
+  Tolls tolls;
   for (unsigned step = walk.size(); step-- > 0;) {
     rests[step] = rests[step + 1] + believe(step, belief);
+    if (rests[step] == unsupported) {
+      rests.front() = unsupported;
+      return;
+    }
     double total = 0;
     for (unsigned link : walk.linksInto(step))
       total += strengths[link];
     for (size_t link : walk.linksInto(step)) {
-      takeShare(belief.data(), strengths[link] / total,
-                &forward[link * numDevices], numDevices,
-                &outlooks[link * numDevices]);
-      entryPrices(link, enter);
-      sendAcross(outlook(link), enter.data(), walk.leave(link), numDevices,
-                 &backward[link * numDevices]);
+      findTolls(link, tolls);
+      sendAcross(takeShare({belief.data(), numLabels}, strengths[link] / total,
+                           &forward[link * numLabels],
+                           &outlooks[link * numLabels]),
+                 tolls.enter.data(), tolls.leave.data(),
+                 tolls.isOneWay ? Change::Higher : Change::Any,
+                 &backward[link * numLabels]);
     }
   }
 }
@@ -114,23 +144,27 @@ void Relaxation::refine() {
   passBack();
 }
 
-std::vector<unsigned> Relaxation::suggestDevices() const {
-  std::vector<unsigned> deviceOf(walk.size());
-  Belief belief, enter;
+std::vector<unsigned> Relaxation::suggestLabels() const {
+  std::vector<unsigned> labelOf(walk.size());
+  ByLabel belief;
+  Tolls tolls;
   for (unsigned step = 0; step < walk.size(); ++step) {
     lookAhead(step, belief);
+    unsigned first = 0;
     for (unsigned link : walk.linksInto(step)) {
-      unsigned from = deviceOf[walk.order[walk.links[link].from]];
-      entryPrices(link, enter);
-      for (unsigned device = 0; device < numDevices; ++device)
-        if (device != from)
-          belief[device] += walk.leave(link)[from] + enter[device];
+      unsigned from = labelOf[walk.order[walk.links[link].from]];
+      findTolls(link, tolls);
+      if (tolls.isOneWay)
+        first = std::max(first, from);
+      for (unsigned label = 0; label < numLabels; ++label)
+        if (label != from)
+          belief[label] += tolls.leave[from] + tolls.enter[label];
     }
-    deviceOf[walk.order[step]] =
-        std::min_element(belief.begin(), belief.begin() + numDevices) -
+    labelOf[walk.order[step]] =
+        std::min_element(belief.begin() + first, belief.begin() + numLabels) -
         belief.begin();
   }
-  return deviceOf;
+  return labelOf;
 }
 
 } // namespace tac::solver

@@ -2,8 +2,9 @@
 
 #include "tac/solver/Baselines.h"
 #include "tac/solver/Clustering.h"
-#include "tac/solver/CutPoints.h"
+#include "tac/solver/Incumbent.h"
 #include "tac/solver/NarrowOrder.h"
+#include "tac/solver/Resequencing.h"
 #include "tac/solver/Search.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -11,87 +12,12 @@
 namespace tac::solver {
 namespace {
 
-/// Costs that differ by less than this fraction count as equal.
-constexpr double tolerance = 1e-10;
-
 /// The search's work at an effort of 1, in entries of states visited.
 double usualWork(const Graph &graph) { return 200'000 + 40.0 * graph.numOps; }
 constexpr size_t firstWidth = 16;
+
 /// Bounds the memory, whatever the effort.
-constexpr size_t maxWidth = 1 << 18;
-
-/// The best placement so far, and the best bound.
-class Incumbent {
-public:
-  explicit Incumbent(const Graph &graph) : graph(graph) {}
-
-  bool exists() const { return best.cost != unsupported; }
-  /// A placement is worth finding if it costs less than this.
-  double costToBeat() const { return best.cost * (1 - tolerance); }
-  bool isProved() const { return best.lowerBound >= costToBeat(); }
-
-  /// Takes a bound on the placements that would beat this one.
-  void raiseBound(double bound) {
-    best.lowerBound = std::max(best.lowerBound, std::min(bound, best.cost));
-  }
-  /// The placement must be valid. Returns whether it was kept.
-  bool offer(Placement placement);
-  /// Offers the order's best cut points, and those of their clustering.
-  void offerOrder(std::vector<unsigned> order);
-
-  Solution take() {
-    if (isProved())
-      best.lowerBound = best.cost;
-    return std::move(best);
-  }
-
-private:
-  const Graph &graph;
-  Solution best{.cost = unsupported};
-  std::vector<std::vector<unsigned>> triedOrders;
-};
-
-/// Lower for the placement that wins a tie.
-std::pair<size_t, size_t> tieRank(const Placement &placement) {
-  size_t devices = 0;
-  for (const Partition &partition : placement)
-    devices += partition.device * partition.ops.size();
-  return {devices, placement.size()};
-}
-
-bool Incumbent::offer(Placement placement) {
-  double cost = totalCost(graph.problem, placement);
-  bool isBetter =
-      cost < costToBeat() || (cost * (1 - tolerance) <= best.cost &&
-                              tieRank(placement) < tieRank(best.placement));
-  if (isBetter) {
-    best.placement = std::move(placement);
-    best.cost = cost;
-  }
-  return isBetter;
-}
-
-void Incumbent::offerOrder(std::vector<unsigned> order) {
-  constexpr unsigned maxRounds = 3;
-  for (unsigned round = 0;
-       round < maxRounds && !llvm::is_contained(triedOrders, order); ++round) {
-    std::optional<Placement> cut = bestCuts(graph, order);
-    triedOrders.push_back(std::move(order));
-    if (!cut)
-      return;
-    size_t numPartitions = cut->size();
-    std::vector<unsigned> deviceOf(graph.numOps);
-    for (const Partition &partition : *cut)
-      for (unsigned op : partition.ops)
-        deviceOf[op] = partition.device;
-    if (!offer(std::move(*cut)) || numPartitions <= 2)
-      return;
-    Placement clustered = cluster(graph.problem, deviceOf);
-    if (clustered.size() >= numPartitions)
-      return;
-    order = orderOf(clustered);
-  }
-}
+size_t maxWidth(const Walk &walk) { return (1 << 25) / (walk.size() + 256); }
 
 /// Fails if the limits keep an op off every device that could run it.
 Error checkRoom(const Graph &graph) {
@@ -201,7 +127,7 @@ void Approach::tighten(Relaxation &relaxation, unsigned maxRounds) {
 
 void Approach::offerSuggestion(const Relaxation &relaxation) {
   incumbent.offerOrder(
-      orderOf(cluster(walk.graph.problem, relaxation.suggestDevices())));
+      orderOf(cluster(walk.graph.problem, relaxation.suggestLabels())));
 }
 
 void Approach::relax() {
@@ -231,17 +157,19 @@ void Approach::searchAt(size_t width, double &workLeft) {
 }
 
 size_t Approach::nextWidth(double workLeft) const {
-  if (!last.wasNarrowed || lastWidth >= maxWidth)
+  if (!last.wasNarrowed || lastWidth >= maxWidth(walk))
     return 0;
   // Leaving work for one more search pays only if that can be much wider.
   double affordable = workLeft / last.work;
   double growth = affordable < 12 ? affordable : 4;
-  return growth < 1.5 ? 0 : std::min<size_t>(maxWidth, growth * lastWidth);
+  return growth < 1.5 ? 0
+                      : std::min<size_t>(maxWidth(walk), growth * lastWidth);
 }
 
 /// Searches along two walks, which go wrong in different places, and then ever
 /// more widely along the better, until the proof or the end of the work.
 void searchWidely(Approach &first, double work, Incumbent &incumbent) {
+  double localWork = work / 2;
   first.searchAt(firstWidth, work);
   if (incumbent.isProved())
     return;
@@ -258,8 +186,25 @@ void searchWidely(Approach &first, double work, Incumbent &incumbent) {
     if (second->bound() > first.bound())
       better = &*second;
   }
+  if (incumbent.exists())
+    resequence(better->walk, incumbent, localWork);
   while (!incumbent.isProved() && better->nextWidth(work))
     better->searchAt(better->nextWidth(work), work);
+}
+
+void tryOrders(const Graph &graph, const SolverOptions &options,
+               Incumbent &incumbent) {
+  Spine spine(graph);
+  Approach approach(graph, spine, narrowOrder(graph, spine, Branch::Earliest),
+                    incumbent);
+  approach.relax();
+  offerKnownPlacements(graph.problem, options.seeds, incumbent);
+
+  // Some effort is better than failing for want of it.
+  double effort =
+      incumbent.exists() ? options.effort : std::max(1.0, options.effort);
+  if (!incumbent.isProved() && effort > 0)
+    searchWidely(approach, effort * usualWork(graph), incumbent);
 }
 
 } // namespace
@@ -272,17 +217,10 @@ Expected<Solution> solve(const Problem &problem, const SolverOptions &options) {
   TAC_TRY(checkRoom(graph));
 
   Incumbent incumbent(graph);
-  Spine spine(graph);
-  Approach approach(graph, spine, narrowOrder(graph, spine, Branch::Earliest),
-                    incumbent);
-  approach.relax();
-  offerKnownPlacements(problem, options.seeds, incumbent);
-
-  // Any effort is better spent than failing for want of it.
-  double effort =
-      incumbent.exists() ? options.effort : std::max(1.0, options.effort);
-  if (!incumbent.isProved() && effort > 0)
-    searchWidely(approach, effort * usualWork(graph), incumbent);
+  if (graph.hasOneOrder())
+    incumbent.offerOrder(orderOf(hostOnly(problem)));
+  if (!incumbent.isProved())
+    tryOrders(graph, options, incumbent);
   if (!incumbent.exists())
     return limitsNotMet(graph, incumbent.isProved());
   Solution solution = incumbent.take();
