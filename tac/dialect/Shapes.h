@@ -1,0 +1,49 @@
+// The size at which each tensor will run, also where its type leaves that open.
+#pragma once
+
+#include "tac/dialect/Mlir.h"
+
+namespace tac {
+
+using Shape = SmallVector<int64_t, 5>;
+
+/// On an argument or an op: the shape that the file stores for a tensor with
+/// dynamic dimensions, where those are not all 1. An op has one for each
+/// result.
+constexpr StringLiteral storedShapeAttr = "tfl.stored_shape";
+
+enum class Certainty : uint8_t {
+  /// The same in every run.
+  Fixed,
+  /// Follows from the sizes assumed for inputs with dynamic dimensions.
+  FromInputs,
+  /// Depends on the data, or cannot be worked out; the shape is a guess.
+  Guessed
+};
+
+class Shapes {
+public:
+  /// Knows only what types and stored shapes say.
+  Shapes() = default;
+  /// Propagates the shapes of the function's inputs through its ops.
+  explicit Shapes(FuncOp function);
+
+  /// No dimension is dynamic, and an unknown one is never 0.
+  Shape of(Value value) const;
+  Certainty certainty(Value value) const;
+  /// Both are 0 for `none`, and saturate.
+  uint64_t elements(Value value) const;
+  uint64_t bytes(Value value) const;
+
+  /// Works out the results of an op that is new or has changed.
+  void update(Operation *op);
+
+private:
+  struct Inferred {
+    Shape shape;
+    Certainty certainty;
+  };
+  llvm::DenseMap<Value, Inferred> inferred;
+};
+
+} // namespace tac
