@@ -1,0 +1,21 @@
+target_sources(tac PRIVATE
+  ControlEdges.cpp
+  EncodedModel.cpp
+  FileLayout.cpp
+  Lowering.cpp
+  Metadata.cpp
+  Options.cpp
+  Origins.cpp
+  Reader.cpp
+  Schema.cpp
+  SelfContained.cpp
+  Source.cpp
+  TableBuilder.cpp
+  TensorList.cpp
+  Tensors.cpp
+  Writer.cpp
+  Zip.cpp
+)
+# Keeps FlatBuffers to its headers: we never parse its numbers from text.
+set_source_files_properties(Source.cpp Lowering.cpp TARGET_DIRECTORY tac
+                            PROPERTIES COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)

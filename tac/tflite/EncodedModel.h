@@ -1,0 +1,37 @@
+// A model's bytes as a list of pieces, most of which stay where they are.
+#pragma once
+
+#include "tac/support/LLVM.h"
+
+#include <list>
+#include <string>
+#include <vector>
+
+namespace tac::tflite {
+
+/// Valid while the source and the MLIR context that it was made from are.
+class EncodedModel {
+public:
+  EncodedModel() = default;
+  EncodedModel(EncodedModel &&) = default;
+  EncodedModel &operator=(EncodedModel &&) = default;
+
+  /// Keeps bytes alive for as long as this is.
+  StringRef own(std::string bytes) {
+    return storage.emplace_back(std::move(bytes));
+  }
+  void append(StringRef bytes);
+  void append(EncodedModel rest);
+  /// Pads with zeros until the size is `remainder` modulo `alignment`.
+  void align(uint64_t alignment, uint64_t remainder = 0);
+
+  uint64_t size() const { return totalSize; }
+  void writeTo(raw_ostream &out) const;
+
+private:
+  std::vector<StringRef> pieces;
+  std::list<std::string> storage;
+  uint64_t totalSize = 0;
+};
+
+} // namespace tac::tflite

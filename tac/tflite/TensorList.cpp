@@ -1,0 +1,275 @@
+#include "tac/tflite/TensorList.h"
+
+#include "tac/dialect/Constants.h"
+#include "tac/dialect/Elements.h"
+#include "tac/dialect/Functions.h"
+#include "tac/tflite/Tensors.h"
+
+namespace tac::tflite {
+namespace {
+
+Operation *constantOf(Value value) {
+  Operation *op = value ? value.getDefiningOp() : nullptr;
+  return op && tfl::isConstantOp(op) ? op : nullptr;
+}
+
+ArrayRef<int64_t> storedShapeOf(Value value, FuncOp function) {
+  Attribute stored;
+  if (auto argument = dyn_cast<mlir::BlockArgument>(value))
+    stored = function.getArgAttr(argument.getArgNumber(), storedShapeAttr);
+  else if (auto list = value.getDefiningOp()->getAttrOfType<mlir::ArrayAttr>(
+               storedShapeAttr);
+           list && list.size() == value.getDefiningOp()->getNumResults())
+    stored = list[cast<mlir::OpResult>(value).getResultNumber()];
+  auto shape = dyn_cast_or_null<mlir::DenseI64ArrayAttr>(stored);
+  return shape ? shape.asArrayRef() : ArrayRef<int64_t>();
+}
+
+Expected<uint32_t> addData(Operation *constant, FileLayout &layout) {
+  Attribute elements = constant->getAttr("compressed_data");
+  if (!elements)
+    elements = constant->getAttr("value");
+  if (!elements)
+    return makeError("{0}: its data is in another file",
+                     tfl::describeOp(constant));
+  std::string storage;
+  TAC_ASSIGN(StringRef bytes,
+             inContext(tfl::describeOp(constant),
+                       tfl::encodeElements(elements, storage)));
+  return layout.addBuffer(storage.empty() ? bytes
+                                          : layout.own(std::move(storage)));
+}
+
+} // namespace
+
+TensorList::TensorList(FuncOp function, const Source *source)
+    : function(function), source(source),
+      subgraph(source ? subgraphOf(function) : std::nullopt) {
+  if (!subgraph)
+    return;
+  ownCount = source->subgraph(*subgraph).children(SubgraphSlot::Tensors).size();
+  entries.resize(ownCount);
+  for (auto [index, entry] : llvm::enumerate(entries))
+    entry.origin = {*subgraph, static_cast<int32_t>(index)};
+  byValue.reserve(ownCount);
+}
+
+unsigned TensorList::entryOf(TensorOrigin origin) {
+  if (origin.subgraph == subgraph)
+    return origin.index;
+  auto [found, isNew] =
+      byOrigin.try_emplace({origin.subgraph, origin.index}, entries.size());
+  if (isNew)
+    entries.push_back({origin});
+  return found->second;
+}
+
+void TensorList::addHidden(TensorOrigin origin) {
+  for (SmallVector<int32_t> pending = {origin.index}; !pending.empty();) {
+    int32_t index = pending.pop_back_val();
+    if (index < 0 ||
+        std::exchange(entries[entryOf({origin.subgraph, index})].used, true))
+      continue;
+    if (Table details = scaleTensorsOf(source->tensor(origin.subgraph, index)))
+      pending.append({details.scalar<int32_t>(BlockwiseSlot::Scales),
+                      details.scalar<int32_t>(BlockwiseSlot::ZeroPoints)});
+  }
+}
+
+unsigned TensorList::addIntermediate(mlir::TensorType type) {
+  entries.push_back({.type = type, .name = "intermediate", .used = true});
+  return entries.size() - 1;
+}
+
+void TensorList::addValue(Value value, std::optional<TensorOrigin> origin) {
+  if (isa<mlir::NoneType>(value.getType()) || byValue.contains(value))
+    return;
+  if (origin) {
+    addHidden(*origin);
+    unsigned position = entryOf(*origin);
+    Value &holder = entries[position].value;
+    // Copies of a constant are one tensor; each copy of an op needs its own.
+    bool shares = !holder || isa<mlir::BlockArgument>(value) ||
+                  (constantOf(value) && constantOf(holder)) ||
+                  source->tensor(origin->subgraph, origin->index)
+                      .scalar<uint8_t>(TensorSlot::IsVariable);
+    if (shares) {
+      holder = holder ? holder : value;
+      byValue[value] = position;
+      return;
+    }
+  }
+  byValue[value] = entries.size();
+  entries.push_back({.origin = origin, .value = value, .used = true});
+}
+
+/// They stay because something that we do not model may refer to them.
+void TensorList::addUnusedOfSubgraph() {
+  Table table = source->subgraph(*subgraph);
+  std::vector<bool> inUse(ownCount);
+  auto mark = [&](ArrayRef<int32_t> tensors) {
+    for (int32_t tensor : tensors)
+      if (tensor >= 0)
+        inUse[tensor] = true;
+  };
+  for (Table op : table.children(SubgraphSlot::Operators)) {
+    mark(op.vector(OperatorSlot::Inputs));
+    mark(op.vector(OperatorSlot::Outputs));
+  }
+  for (size_t index = 0; index < ownCount; ++index)
+    if (!inUse[index])
+      addHidden({*subgraph, static_cast<int32_t>(index)});
+}
+
+void TensorList::addValues() {
+  Block &body = function.front();
+  auto add = [&](Value value) {
+    addValue(value, source ? originOf(value, *source) : std::nullopt);
+  };
+  llvm::for_each(body.getArguments(), add);
+
+  // Whatever now computes an output takes over its tensor, name and all.
+  ValueRange results = body.getTerminator()->getOperands();
+  ArrayRef<int32_t> outputs =
+      subgraph ? source->subgraph(*subgraph).vector(SubgraphSlot::Outputs)
+               : ArrayRef<int32_t>();
+  if (outputs.size() == results.size())
+    for (auto [result, tensor] : llvm::zip(results, outputs))
+      addValue(result, TensorOrigin{*subgraph, tensor});
+
+  for (Operation &op : body.without_terminator())
+    if (!tfl::isConstantOp(&op) || !op.use_empty())
+      llvm::for_each(op.getResults(), add);
+  for (auto [result, name] : llvm::zip(results, tfl::outputNames(function)))
+    if (isa<mlir::OpResult>(result) && byValue.contains(result))
+      entries[byValue[result]].name = name;
+  if (subgraph)
+    addUnusedOfSubgraph();
+}
+
+void TensorList::number() {
+  int32_t next = 0;
+  for (Entry &entry : entries)
+    if (entry.used)
+      entry.number = next++;
+}
+
+int32_t TensorList::indexOf(Value value) const {
+  auto found = byValue.find(value);
+  return found == byValue.end() ? -1 : entries[found->second].number;
+}
+
+int32_t TensorList::indexOf(TensorOrigin origin) const {
+  if (origin.index < 0)
+    return -1;
+  return entries[origin.subgraph == subgraph
+                     ? origin.index
+                     : byOrigin.at({origin.subgraph, origin.index})]
+      .number;
+}
+
+bool TensorList::isUnchanged() const {
+  return subgraph && entries.size() == ownCount &&
+         llvm::all_of(entries, [](const Entry &entry) { return entry.used; });
+}
+
+Expected<Reference> TensorList::writeCopy(const Entry &entry,
+                                          FileLayout &layout) const {
+  TableBuilder &builder = layout.tables();
+  auto [graph, index] = *entry.origin;
+  Table original = source->tensor(graph, index);
+  TableEdit tensor(builder, tensorSchema, original);
+
+  uint32_t buffer = 0;
+  Operation *constant = constantOf(entry.value);
+  tfl::Origin data = constant ? tfl::originOf(constant) : tfl::Origin();
+  if (constant && (!data.inFile() || data.edited)) {
+    TAC_ASSIGN(buffer, addData(constant, layout));
+  } else {
+    Table holder =
+        constant ? source->tensor(data.subgraph, data.index) : original;
+    buffer = layout.keepBuffer(holder.scalar<uint32_t>(TensorSlot::Buffer));
+  }
+  tensor.setScalar(TensorSlot::Buffer, buffer);
+
+  if (entry.value && !data.inFile()) {
+    auto type = cast<mlir::TensorType>(entry.value.getType());
+    std::optional<Shape> declared = declaredShape(original, false);
+    if (type.hasRank() && (!declared || ArrayRef(*declared) != type.getShape()))
+      writeShape(type, storedShapeOf(entry.value, function), tensor);
+  }
+
+  if (Table details = scaleTensorsOf(original)) {
+    Table quantization = original.child(TensorSlot::Quantization);
+    TableEdit edit(
+        builder,
+        *unionMember(FieldSchema::Details, quantization.scalar<uint8_t>(
+                                               QuantizationSlot::DetailsTag)),
+        details);
+    for (size_t slot : {BlockwiseSlot::Scales, BlockwiseSlot::ZeroPoints})
+      edit.setScalar(
+          slot, indexOf(TensorOrigin{graph, details.scalar<int32_t>(slot)}));
+    if (edit.changed())
+      tensor.setReference(
+          TensorSlot::Quantization,
+          TableEdit(builder, quantizationSchema, quantization)
+              .setReference(QuantizationSlot::Details, edit.finish())
+              .finish());
+  }
+  return tensor.finish();
+}
+
+Expected<Reference> TensorList::writeNew(const Entry &entry,
+                                         FileLayout &layout) const {
+  TableBuilder &builder = layout.tables();
+  TableEdit tensor(builder, tensorSchema);
+  Value value = entry.value;
+  auto type = value ? dyn_cast<mlir::TensorType>(value.getType()) : entry.type;
+  if (!type)
+    return makeError("a value of type {0} is not a tensor", value.getType());
+  Operation *constant = constantOf(value);
+  if (auto elements = constant && !type.hasStaticShape()
+                          ? constant->getAttrOfType<mlir::ElementsAttr>("value")
+                          : nullptr)
+    type = type.clone(elements.getShapedType().getShape());
+  TAC_TRY(writeElementType(type, builder, tensor));
+  writeShape(type, value ? storedShapeOf(value, function) : ArrayRef<int64_t>(),
+             tensor);
+
+  StringRef name = entry.name.empty() ? tfl::nameOf(value) : entry.name;
+  // Beside a file's own tensors, a new one must not take the name of another.
+  if (name.empty() || (subgraph && entry.name.empty()))
+    tensor.setString(
+        TensorSlot::Name,
+        (name + (name.empty() ? "tensor_" : "/") + Twine(entry.number)).str());
+  else
+    tensor.setString(TensorSlot::Name, name);
+
+  // The runtime refuses a variable that has data; it starts at zero.
+  if (value && tfl::isVariable(value)) {
+    tensor.setScalar<uint8_t>(TensorSlot::IsVariable, true);
+  } else if (constant) {
+    if (tfl::isOpaque(constant))
+      return makeError("{0} has parts that its text does not hold",
+                       tfl::describeOp(constant));
+    TAC_ASSIGN(uint32_t buffer, addData(constant, layout));
+    tensor.setScalar(TensorSlot::Buffer, buffer);
+    if (auto sparsity = constant->getAttrOfType<tfl::SparsityAttr>("s_param"))
+      tensor.setReference(TensorSlot::Sparsity,
+                          writeSparsity(sparsity, builder));
+  }
+  return tensor.finish();
+}
+
+Expected<Reference> TensorList::write(FileLayout &layout) const {
+  SmallVector<Reference> tables;
+  for (const Entry &entry : entries) {
+    if (!entry.used)
+      continue;
+    TAC_ASSIGN(tables.emplace_back(), entry.origin ? writeCopy(entry, layout)
+                                                   : writeNew(entry, layout));
+  }
+  return layout.tables().addTables(tables);
+}
+
+} // namespace tac::tflite
