@@ -1,0 +1,4 @@
+target_sources(tac PRIVATE
+  PlanFile.cpp
+  Summary.cpp
+)

@@ -1,0 +1,26 @@
+// A set of op types, as configs and constraints name them.
+#pragma once
+
+#include "tac/dialect/Ops.h"
+
+namespace tac {
+
+class OpSet {
+public:
+  /// Takes "CONV_2D" or "tfl.conv_2d" in any letter case, "custom:CODE",
+  /// "composite:NAME", "dialect.op", or "*" for every tfl op.
+  Error add(StringRef name);
+
+  bool empty() const { return !everything && kinds.empty() && named.empty(); }
+  bool contains(Operation *op) const;
+  /// False only if each op is a tfl op that lacks the option.
+  bool mayHaveOption(StringRef option) const;
+
+private:
+  bool everything = false;
+  SmallVector<tfl::OpKind> kinds;
+  /// Custom ops, composites and foreign ops, by name.
+  SmallVector<std::pair<tfl::OpKind, std::string>, 0> named;
+};
+
+} // namespace tac

@@ -1,0 +1,10 @@
+// The plan file: the problem and the answer as JSON (docs/plans.md).
+#pragma once
+
+#include "tac/plan/Plan.h"
+
+namespace tac {
+
+void writePlanFile(const Plan &plan, raw_ostream &out);
+
+} // namespace tac
