@@ -1,0 +1,48 @@
+// A model in memory: read from, and written as, .tflite or MLIR.
+#pragma once
+
+#include "tac/dialect/Mlir.h"
+#include "tac/tflite/Source.h"
+
+namespace tac {
+
+enum class Format : uint8_t { Tflite, Mlir, Bytecode };
+
+/// By the extension: .tflite, .mlir or .mlirbc.
+std::optional<Format> formatOfPath(StringRef path);
+
+/// One thread may use it at a time.
+class Model {
+public:
+  /// The format is told from the bytes. "-" is standard input.
+  static Expected<Model> read(StringRef path);
+  /// Errors name the buffer's identifier. Its bytes must outlive the model.
+  static Expected<Model> read(std::unique_ptr<llvm::MemoryBuffer> buffer);
+
+  /// For a module from elsewhere, whose context must outlive this.
+  explicit Model(mlir::OwningOpRef<ModuleOp> module) : ir(std::move(module)) {}
+
+  ModuleOp module() const { return *ir; }
+  /// The file that it was read from; null unless that was a .tflite file.
+  const tflite::Source *source() const { return file.get(); }
+
+  /// Partitions become functions in MLIR, and metadata in a .tflite file.
+  /// Returns notes on what the format could not carry.
+  Expected<std::vector<std::string>> write(raw_ostream &out,
+                                           Format format) const;
+  /// Replaces the file atomically, in the format that its extension names.
+  Expected<std::vector<std::string>> write(StringRef path) const;
+
+  Model(Model &&) = default;
+  Model &operator=(Model &&) = delete;
+
+private:
+  Model() = default;
+
+  // The IR is declared last, since it must go before what it points into.
+  std::unique_ptr<MLIRContext> context;
+  std::shared_ptr<const tflite::Source> file;
+  mlir::OwningOpRef<ModuleOp> ir;
+};
+
+} // namespace tac

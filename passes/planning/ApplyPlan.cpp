@@ -1,0 +1,114 @@
+#include "tac/passes/planning/ApplyPlan.h"
+
+#include "tac/dialect/Constants.h"
+#include "tac/dialect/Tags.h"
+#include "tac/passes/rewrites/Legalizer.h"
+
+namespace tac {
+namespace {
+
+using PartitionOf = llvm::DenseMap<Operation *, unsigned>;
+
+/// Gives ops of one partition their tags. Most have no other marks, and share
+/// one dictionary.
+class Tagger {
+public:
+  Tagger(MLIRContext *context, StringRef device, unsigned partition,
+         double cost)
+      : builder(context),
+        common{{deviceAttr, builder.getStringAttr(device)},
+               {partitionAttr, builder.getI32IntegerAttr(partition)},
+               {partitionCostAttr, builder.getF64FloatAttr(cost)}} {}
+
+  void tag(Operation *op) {
+    InferenceType type = inferenceTypeOf(op);
+    mlir::DictionaryAttr &tags =
+        made[{op->getRawDictionaryAttrs(), static_cast<unsigned>(type)}];
+    if (!tags) {
+      mlir::NamedAttrList list(op->getRawDictionaryAttrs());
+      for (NamedAttribute attribute : common)
+        list.set(attribute.getName(), attribute.getValue());
+      list.set(inferenceTypeAttr, builder.getStringAttr(nameOf(type)));
+      tags = list.getDictionary(builder.getContext());
+    }
+    op->setDiscardableAttrs(tags);
+  }
+
+private:
+  mlir::Builder builder;
+  SmallVector<NamedAttribute, 3> common;
+  llvm::SmallDenseMap<std::pair<Attribute, unsigned>, mlir::DictionaryAttr>
+      made;
+};
+
+/// The unpacking of weights joins the first partition that needs it, or the
+/// last if none does.
+void placeUnpacking(Block &body, unsigned last, PartitionOf &partitionOf) {
+  for (Operation &op : llvm::reverse(body)) {
+    if (!tfl::isWeightUnpacking(&op))
+      continue;
+    unsigned first = last;
+    for (Operation *user : op.getUsers())
+      first = std::min(first, partitionOf.lookup_or(
+                                  body.findAncestorOpInBlock(*user), last));
+    partitionOf[&op] = first;
+  }
+}
+
+Error applyRewrites(FuncOp function, const PlannedFunction &planned,
+                    const PlanningContext &context, PartitionOf &partitionOf) {
+  std::optional<OpPricer> pricer;
+  for (auto [number, partition] :
+       llvm::enumerate(planned.plan.solution.placement))
+    for (unsigned position : partition.ops) {
+      Operation *op = planned.ops[position];
+      if (planned.plan.ops[position]
+              .devices[partition.device]
+              .rewrite.empty()) {
+        partitionOf[op] = number;
+        continue;
+      }
+      if (!pricer)
+        pricer.emplace(function, context);
+      TAC_ASSIGN(SmallVector<Operation *> pieces,
+                 applyRewritten(op, partition.device, *pricer));
+      for (Operation *piece : pieces)
+        partitionOf[piece] = number;
+    }
+  return Error::success();
+}
+
+} // namespace
+
+Error applyPlan(FuncOp function, const PlannedFunction &planned,
+                const PlanningContext &context) {
+  const solver::Problem &problem = planned.plan.problem;
+  const solver::Placement &placement = planned.plan.solution.placement;
+  TAC_TRY(solver::verify(problem, placement));
+  if (placement.empty())
+    return Error::success();
+
+  Block &body = function.front();
+  PartitionOf partitionOf(planned.ops.size());
+  TAC_TRY(applyRewrites(function, planned, context, partitionOf));
+  placeUnpacking(body, placement.size() - 1, partitionOf);
+
+  // Within a partition the ops keep the order that they came in.
+  std::vector<std::vector<Operation *>> members(placement.size());
+  for (Operation &op : body)
+    if (auto found = partitionOf.find(&op); found != partitionOf.end())
+      members[found->second].push_back(&op);
+  std::vector<solver::PartitionCost> costs = solver::price(problem, placement);
+  for (auto [number, ops] : llvm::enumerate(members)) {
+    Tagger tagger(function.getContext(),
+                  problem.devices[placement[number].device].name, number,
+                  costs[number].total());
+    for (Operation *op : ops) {
+      op->moveBefore(&body.back());
+      tagger.tag(op);
+    }
+  }
+  return Error::success();
+}
+
+} // namespace tac

@@ -1,0 +1,14 @@
+// Saying what the prices take for granted.
+#pragma once
+
+#include "tac/passes/Constraints.h"
+
+namespace tac {
+
+/// Sentences on the shapes, trip counts and start-up cost that are assumed for
+/// these functions, of which `entries` are those that a run starts at.
+std::vector<std::string> describeAssumptions(ArrayRef<FuncOp> functions,
+                                             ArrayRef<FuncOp> entries,
+                                             const Constraints &constraints);
+
+} // namespace tac

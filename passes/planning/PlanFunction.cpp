@@ -1,0 +1,104 @@
+#include "tac/passes/planning/PlanFunction.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tac {
+namespace {
+
+/// The problem without the rewritten options whose names `drops` picks.
+solver::Problem withoutRewrites(const SubgraphPlan &plan,
+                                function_ref<bool(StringRef)> drops) {
+  solver::Problem problem = plan.problem;
+  for (auto [op, record] : llvm::zip(problem.ops, plan.ops))
+    for (auto [device, there] : llvm::enumerate(record.devices))
+      if (!there.rewrite.empty() && drops(there.rewrite)) {
+        op.cost[device] = solver::unsupported;
+        op.needsRewrite &= ~(1U << device);
+      }
+  return problem;
+}
+
+/// How often the solution uses each rewrite.
+llvm::MapVector<StringRef, unsigned> rewritesInUse(const SubgraphPlan &plan) {
+  llvm::MapVector<StringRef, unsigned> counts;
+  for (const solver::Partition &partition : plan.solution.placement)
+    for (unsigned op : partition.ops)
+      if (StringRef name = plan.ops[op].devices[partition.device].rewrite;
+          !name.empty())
+        ++counts[name];
+  return counts;
+}
+
+} // namespace
+
+Expected<PlannedFunction>
+planFunction(FuncOp function, const PlanningContext &context, double effort) {
+  OpPricer pricer(function, context);
+  TAC_ASSIGN(PlannedFunction planned, priceFunction(function, pricer));
+  SubgraphPlan &plan = planned.plan;
+  TAC_ASSIGN(plan.solution, solver::solve(plan.problem, {.effort = effort}));
+  if (plan.solution.isOptimal() && rewritesInUse(plan).empty())
+    return planned;
+  if (llvm::none_of(plan.problem.ops, [](auto &op) { return op.needsRewrite; }))
+    return planned;
+
+  // More choices could mislead a search that is not exact, and a rewrite that
+  // only ties does not pay. There is no plain plan if a pin needs a rewrite.
+  std::optional<solver::Solution> plain = llvm::expectedToOptional(
+      solver::solve(withoutRewrites(plan, [](StringRef) { return true; }),
+                    {.effort = effort}));
+  if (plain && plain->cost <= plan.solution.cost * (1 + 1e-12)) {
+    plan.solution.placement = std::move(plain->placement);
+    plan.solution.cost = plain->cost;
+  }
+  return planned;
+}
+
+void listOpRewrites(SubgraphPlan &plan) {
+  for (auto [name, count] : rewritesInUse(plan)) {
+    std::optional<solver::Solution> without =
+        llvm::expectedToOptional(solver::solve(
+            withoutRewrites(plan, [&](StringRef n) { return n == name; }),
+            {.effort = 0}));
+    plan.rewrites.push_back(
+        {name.str(), count,
+         without ? std::max(without->cost - plan.solution.cost, 0.0) : 0});
+  }
+}
+
+Baselines priceBaselines(const PlannedFunction &priced,
+                         const PlanningContext &context) {
+  const Target &target = context.target;
+  solver::Problem problem = priced.plan.problem;
+  for (auto [op, record] : llvm::zip(problem.ops, priced.plan.ops)) {
+    op.needsRewrite = 0;
+    for (auto [device, there] : llvm::enumerate(record.devices))
+      op.cost[device] = there.supported || device == problem.host
+                            ? there.plainCost
+                            : solver::unsupported;
+  }
+  SmallVector<solver::DelegateRule> rules;
+  for (unsigned device = 0; device < target.deviceCount(); ++device)
+    rules.push_back(target.hardware(device).delegation());
+
+  // Called functions were priced at their own best plans.
+  auto total = [&](const solver::Placement &placement,
+                   double Baselines::*kind) {
+    double cost = solver::totalCost(problem, placement);
+    for (const solver::Partition &partition : placement)
+      if (partition.device == problem.host && !context.callees.empty())
+        for (unsigned op : partition.ops)
+          cost += context.calledCost(priced.ops[op], [&](auto &c) {
+            return c.baselines.*kind;
+          }) - context.calledCost(priced.ops[op], [](auto &c) {
+            return c.planned;
+          });
+    return cost;
+  };
+  return {total(solver::hostOnly(problem), &Baselines::hostOnly),
+          total(solver::defaultDelegation(problem, rules),
+                &Baselines::defaultDelegation)};
+}
+
+} // namespace tac

@@ -1,0 +1,21 @@
+// Turning a function into a placement problem.
+#pragma once
+
+#include "tac/passes/planning/OpPricer.h"
+
+namespace tac {
+
+struct PlannedFunction {
+  SubgraphPlan plan;
+  /// The op in the IR for each of the problem's.
+  std::vector<Operation *> ops;
+};
+
+/// Prices every op on every device, as it is or else rewritten, and every
+/// transfer. The solution is left empty. Fails if an op can run nowhere.
+Expected<PlannedFunction> priceFunction(FuncOp function, OpPricer &pricer);
+
+/// What crossing a partition's boundary moves.
+Transfer transferOf(Value value, const Shapes &shapes);
+
+} // namespace tac

@@ -1,0 +1,3 @@
+target_sources(tac PRIVATE
+  Raise.cpp
+)
