@@ -15,5 +15,6 @@ target_sources(tac PRIVATE
   Spine.cpp
   Starts.cpp
   State.cpp
+  Strategy.cpp
   Walk.cpp
 )

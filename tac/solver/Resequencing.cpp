@@ -25,6 +25,8 @@ public:
 
 private:
   Sequence incumbentSequence() const;
+  /// The devices in turn, a few times over or as their limits allow.
+  Sequence roomiestSequence() const;
   /// Tries the changes at one position. Returns whether any helped.
   bool tryChanges(const Sequence &sequence, unsigned position);
   bool trySequence(const Sequence &sequence);
@@ -45,6 +47,16 @@ Sequence Resequencer::incumbentSequence() const {
   for (const Partition &partition : incumbent.placement())
     if (partition.device != filler)
       sequence.push_back(partition.device);
+  return sequence;
+}
+
+Sequence Resequencer::roomiestSequence() const {
+  constexpr unsigned maxTurns = 7;
+  Sequence sequence;
+  for (unsigned turn = 0; turn < maxTurns; ++turn)
+    for (auto [device, limit] : llvm::enumerate(graph.partitionLimit))
+      if (device != filler && turn < limit)
+        sequence.push_back(device);
   return sequence;
 }
 
@@ -127,6 +139,8 @@ bool Resequencer::tryChanges(const Sequence &sequence, unsigned position) {
 }
 
 void Resequencer::run() {
+  if (!incumbent.exists())
+    trySequence(roomiestSequence());
   Sequence sequence = incumbentSequence();
   for (unsigned position = 0, numFailed = 0;
        numFailed <= sequence.size() &&

@@ -9,7 +9,8 @@ struct SolverOptions {
   /// Placements to start from. The result is no dearer than any valid one.
   std::vector<Placement> seeds;
   /// Scales the work, counted in steps and not by the clock, that the search
-  /// may do. At 0 it only finds the best cut points for a few orders.
+  /// may do. At 0 it only finds a bound and the best cut points for a few
+  /// orders. At infinity only a cap on memory stops it short of a proof.
   double effort = 1;
 };
 

@@ -4,6 +4,7 @@ add_executable(tac-unit-tests
   cost_models/FitTest.cpp
   cost_models/LatencyTest.cpp
   cost_models/MeasureWorkTest.cpp
+  solver/SolverTest.cpp
   support/JsonTest.cpp
 )
 target_include_directories(tac-unit-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
