@@ -69,7 +69,8 @@ Bounds Estimator::priceWaitingOp(const State &state, unsigned position,
   bool isOnSpine = position == frontier.spineOp;
   unsigned current = isGap(place) ? none : state.stages[place / 2].device;
   for (unsigned device = 0; device < numDevices; ++device)
-    costs[device] = {isOnSpine && device != current ? walk.launch(device) : 0};
+    costs[device] = {
+        isOnSpine && device != current ? withLaunches.launch(device) : 0};
 
   for (unsigned link = op.firstLink; link < op.endLink; ++link) {
     unsigned tensor = walk.links[link].tensor;
@@ -115,11 +116,13 @@ Bounds Estimator::estimate(const State &state,
       regret += {-least.with, -least.without};
   }
 
+  if (!state.launches.empty())
+    bounds.with -= withLaunches.refund(state.launches);
   if (frontier.numDecided <= walk.stepOf[walk.spine.ops.back()]) {
     Place spine =
         frontier.spineOp == none ? 0 : state.earliest[frontier.spineOp];
     for (const Stage &stage : llvm::drop_begin(state.stages, (spine + 1) / 2))
-      bounds.with -= walk.launch(stage.device);
+      bounds.with -= withLaunches.launch(stage.device);
   }
   return bounds;
 }

@@ -3,6 +3,7 @@ target_sources(tac PRIVATE
   Bounds.cpp
   Clustering.cpp
   CutPoints.cpp
+  Decision.cpp
   Frontier.cpp
   Graph.cpp
   Incumbent.cpp
@@ -16,5 +17,6 @@ target_sources(tac PRIVATE
   Starts.cpp
   State.cpp
   Strategy.cpp
+  Surcharges.cpp
   Walk.cpp
 )

@@ -51,6 +51,9 @@ public:
   double download(unsigned tensor, unsigned device) const {
     return problem.tensors[tensor].download[device];
   }
+  bool limitsPartitions() const {
+    return *llvm::min_element(partitionLimit) != unlimited;
+  }
   /// Whether each op depends on the one before it.
   bool hasOneOrder() const;
   /// The bytes of the op's distinct weights.

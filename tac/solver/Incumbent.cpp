@@ -16,7 +16,7 @@ std::pair<size_t, size_t> tieRank(const Placement &placement) {
 
 } // namespace
 
-bool Incumbent::offer(Placement placement) {
+bool Incumbent::keepIfBetter(Placement placement) {
   double cost = totalCost(graph.problem, placement);
   bool isBetter =
       cost < costToBeat() || (cost * (1 - tolerance) <= best.cost &&
@@ -28,13 +28,22 @@ bool Incumbent::offer(Placement placement) {
   return isBetter;
 }
 
+void Incumbent::offer(Placement placement) {
+  for (Partition &partition : placement)
+    llvm::sort(partition.ops);
+  offerOrder(orderOf(placement));
+  // Cut points can miss it where there are too many partitions to count, or
+  // prices too far apart for their fixed point.
+  keepIfBetter(std::move(placement));
+}
+
 void Incumbent::offerOrder(std::vector<unsigned> order) {
   constexpr unsigned maxRounds = 3;
   for (unsigned round = 0;
        round < maxRounds && !llvm::is_contained(triedOrders, order); ++round) {
     Cuts cuts = bestCuts(graph, order);
     triedOrders.push_back(std::move(order));
-    bool isBetter = cuts.placement && offer(std::move(*cuts.placement));
+    bool isBetter = cuts.placement && keepIfBetter(std::move(*cuts.placement));
     if (cuts.isExact && graph.hasOneOrder())
       raiseBound(unsupported);
     if (!isBetter || best.placement.size() <= 2)

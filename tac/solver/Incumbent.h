@@ -20,8 +20,8 @@ public:
   void raiseBound(double bound) {
     best.lowerBound = std::max(best.lowerBound, std::min(bound, best.cost));
   }
-  /// The placement must be valid. Returns whether it was kept.
-  bool offer(Placement placement);
+  /// Offers a valid placement, and its order.
+  void offer(Placement placement);
   /// Offers the order's best cut points, and those of their clustering.
   void offerOrder(std::vector<unsigned> order);
 
@@ -34,6 +34,9 @@ public:
 private:
   /// Costs that differ by less than this fraction count as equal.
   static constexpr double tolerance = 1e-10;
+
+  /// Returns whether it was.
+  bool keepIfBetter(Placement placement);
 
   const Graph &graph;
   Solution best{.cost = unsupported};

@@ -33,22 +33,36 @@ ArrayRef<double> takeShare(ArrayRef<double> belief, double share,
 
 } // namespace
 
-Relaxation::Relaxation(const Walk &walk, Launches charged)
+Relaxation::Relaxation(const Walk &walk)
+    : walk(walk), devices(llvm::to_vector(llvm::seq(walk.graph.numDevices))) {
+  start();
+}
+
+Relaxation::Relaxation(const Walk &walk, const Prices &surcharges)
     : walk(walk), devices(llvm::to_vector(llvm::seq(walk.graph.numDevices))),
-      launches(devices.size()), numLabels(devices.size()) {
-  if (charged == Launches::OnSpine)
-    for (unsigned device : devices)
-      launches[device] = walk.launch(device);
+      surcharges(surcharges) {
+  for (auto [device, surcharge] : llvm::enumerate(surcharges))
+    launches.push_back(walk.launch(device) + surcharge);
   start();
 }
 
 Relaxation::Relaxation(const Walk &walk, ArrayRef<unsigned> sequence)
-    : walk(walk), devices(sequence), launches(devices.size()),
-      numLabels(devices.size()), isOrdered(true) {
+    : walk(walk), devices(sequence), isOrdered(true) {
   start();
 }
 
+double Relaxation::refund(ArrayRef<unsigned> numLaunched) const {
+  double sum = 0;
+  for (auto [device, surcharge] : llvm::enumerate(surcharges))
+    if (surcharge > 0)
+      sum += surcharge * (walk.graph.partitionLimit[device] -
+                          (numLaunched.empty() ? 0 : numLaunched[device]));
+  return sum;
+}
+
 void Relaxation::start() {
+  numLabels = devices.size();
+  launches.resize(numLabels);
   for (std::vector<double> *messages : {&forward, &backward, &outlooks})
     messages->resize(walk.links.size() * numLabels);
   rests.resize(walk.size() + 1);

@@ -14,12 +14,13 @@ class Relaxation {
 public:
   static constexpr unsigned maxLabels = 512;
 
-  /// Whether a change of device along the spine also pays a launch.
-  enum class Launches { Ignored, OnSpine };
-
   /// The labels are the devices, so there is no order, and the bound holds for
-  /// every placement.
-  Relaxation(const Walk &walk, Launches launches);
+  /// every placement. Launches are ignored.
+  explicit Relaxation(const Walk &walk);
+  /// Likewise, but each change of device along the spine pays a launch. A
+  /// device that limits its partitions may add a surcharge to that, which the
+  /// bound gives back for as many as it allows.
+  Relaxation(const Walk &walk, const Prices &surcharges);
   /// The labels are partitions that run one after another on these devices, and
   /// are launched for nothing. The bound is infinite if they cannot hold the
   /// ops, and then nothing else may be asked.
@@ -28,7 +29,12 @@ public:
   /// Passes messages forth and back, which never lowers the bound.
   void refine();
 
-  double bound() const { return rests.front(); }
+  double bound() const { return rests.front() - refund({}); }
+  /// With the surcharge.
+  double launch(unsigned device) const { return launches[device]; }
+  /// The surcharges on the partitions that are left after `numLaunched`, which
+  /// is by device, or empty for none.
+  double refund(ArrayRef<unsigned> numLaunched) const;
   /// By op: labels that are cheap in the simpler problem.
   std::vector<unsigned> suggestLabels() const;
 
@@ -62,7 +68,8 @@ private:
   /// By label.
   SmallVector<unsigned> devices;
   SmallVector<double> launches;
-  unsigned numLabels;
+  Prices surcharges;
+  unsigned numLabels = 0;
   bool isOrdered = false;
   /// By link: how much a change of label can cost, and so how much of an op's
   /// preference it is worth sending along it.

@@ -1,5 +1,7 @@
 #include "tac/solver/Search.h"
 
+#include "tac/solver/Decision.h"
+
 #include "llvm/ADT/DenseMap.h"
 
 namespace tac::solver {
@@ -11,48 +13,6 @@ constexpr double workPerState = 4;
 constexpr size_t movesPerState = 3;
 /// Each state is checked against so many of the best of its kind.
 constexpr size_t numDominators = 6;
-
-/// One op's place in a placement. Stages go by their openers.
-struct Decision {
-  /// The position in the history of the decision before.
-  unsigned previous = none;
-  /// `none` on a free device.
-  unsigned stage = none;
-  /// For a stage that the op opens: the one that runs next, or `none`.
-  unsigned nextStage = none;
-};
-
-/// The ops in the order of their stages, given each step's decision.
-std::vector<unsigned> orderOf(const Walk &walk, ArrayRef<Decision> decisions) {
-  // New stages go near the end, so this is not quadratic.
-  std::vector<unsigned> stages;
-  for (auto [step, decision] : llvm::enumerate(decisions)) {
-    if (decision.stage != step)
-      continue;
-    auto next = stages.end();
-    while (decision.nextStage != none && *--next != decision.nextStage) {
-    }
-    stages.insert(next, step);
-  }
-
-  std::vector<unsigned> placeOf(walk.size());
-  for (auto [index, opener] : llvm::enumerate(stages))
-    placeOf[walk.order[opener]] = 2 * index + 1;
-  for (auto [op, decision] : llvm::zip(walk.order, decisions)) {
-    if (decision.stage != none) {
-      placeOf[op] = placeOf[walk.order[decision.stage]];
-      continue;
-    }
-    for (unsigned earlier : walk.graph.predecessors[op])
-      placeOf[op] = std::max(placeOf[op], (placeOf[earlier] + 1) / 2 * 2);
-  }
-
-  std::vector<unsigned> order = walk.order;
-  llvm::sort(order, [&](unsigned a, unsigned b) {
-    return std::pair(placeOf[a], a) < std::pair(placeOf[b], b);
-  });
-  return order;
-}
 
 /// Equal for states that have used the same of their limited partitions. Bounds
 /// know nothing of limits, and so favour states that have used theirs up; each
@@ -78,11 +38,16 @@ public:
   SearchResult run();
 
 private:
+  struct Record {
+    Decision decision;
+    /// The position in the history of the record before.
+    unsigned previous = none;
+  };
   struct Node {
     State state;
     Bounds bounds;
     SmallVector<Bounds, 4> regrets;
-    Decision decision;
+    Record record;
   };
   /// A light handle on a node, for sorting.
   struct Entry {
@@ -97,7 +62,7 @@ private:
     std::vector<Node> nodes;
     std::vector<Entry> entries;
   };
-  struct Plan {
+  struct Trial {
     /// Lower for a move that is more worth trying.
     double priority = 0;
     double bound = 0;
@@ -105,29 +70,29 @@ private:
     Move move;
   };
 
-  void planMoves(size_t width);
-  void makeChild(const Plan &plan);
+  void chooseTrials(size_t width);
+  void makeChild(const Trial &trial);
   void dropDominated();
   void narrow(size_t width);
   void giveUp(double bound) {
     result.bound = std::min(result.bound, bound);
     result.wasNarrowed = true;
   }
-  std::vector<unsigned> traceBack() const;
+  Placement traceBack() const;
 
   Frontier &frontier;
   const Estimator &estimator;
   const SearchLimits &limits;
   SearchResult result;
   Generation parents, children;
-  std::vector<Plan> plans;
-  /// The parents' decisions are the last ones here, in their order.
-  std::vector<Decision> history;
+  std::vector<Trial> trials;
+  /// The parents' records are the last ones here, in their order.
+  std::vector<Record> history;
   llvm::DenseMap<uint64_t, unsigned> entryOfHash;
 };
 
-void Beam::planMoves(size_t width) {
-  plans.clear();
+void Beam::chooseTrials(size_t width) {
+  trials.clear();
   SmallVector<Move, 16> moves;
   double bestOfKind = 0;
   for (auto [index, entry] : llvm::enumerate(parents.entries)) {
@@ -141,52 +106,52 @@ void Beam::planMoves(size_t width) {
       if (isGap(move.place))
         bounds.without += frontier.walk.launch(move.device);
       if (bounds.best() < limits.costToBeat)
-        plans.push_back(
+        trials.push_back(
             {bounds.best() - bestOfKind, bounds.best(), unsigned(index), move});
     }
   }
 
   // A few more moves cost little, and a narrow beam needs the choice.
   size_t most = movesPerState * width + 4;
-  if (plans.size() <= most)
+  if (trials.size() <= most)
     return;
   std::nth_element(
-      plans.begin(), plans.begin() + most, plans.end(),
-      [](const Plan &a, const Plan &b) {
+      trials.begin(), trials.begin() + most, trials.end(),
+      [](const Trial &a, const Trial &b) {
         return std::tie(a.priority, a.parent, a.move.place, a.move.device) <
                std::tie(b.priority, b.parent, b.move.place, b.move.device);
       });
-  for (const Plan &plan : llvm::drop_begin(plans, most))
-    giveUp(plan.bound);
-  plans.resize(most);
+  for (const Trial &trial : llvm::drop_begin(trials, most))
+    giveUp(trial.bound);
+  trials.resize(most);
 }
 
-void Beam::makeChild(const Plan &plan) {
+void Beam::makeChild(const Trial &trial) {
   unsigned index = children.entries.size();
   if (index == children.nodes.size())
     children.nodes.emplace_back().regrets.resize(
         frontier.walk.graph.numDevices);
   Node &child = children.nodes[index];
-  const State &parent = parents.nodes[parents.entries[plan.parent].node].state;
-  applyMove(frontier, parent, plan.move, child.state);
+  const State &parent = parents.nodes[parents.entries[trial.parent].node].state;
+  applyMove(frontier, parent, trial.move, child.state);
   if (child.state.stages.size() == maxStages) {
-    result.bound = std::min(result.bound, plan.bound);
+    result.bound = std::min(result.bound, trial.bound);
     closeFirstStage(frontier, child.state);
   }
   child.bounds = estimator.estimate(child.state, child.regrets);
   if (child.bounds.best() >= limits.costToBeat)
     return;
 
-  unsigned previous = history.size() - parents.entries.size() + plan.parent;
-  unsigned stage = plan.move.place / 2;
+  unsigned previous = history.size() - parents.entries.size() + trial.parent;
+  unsigned stage = trial.move.place / 2;
   unsigned there =
       stage < parent.stages.size() ? parent.stages[stage].opener : none;
-  if (!isGap(plan.move.place))
-    child.decision = {previous, there};
-  else if (frontier.isFree(plan.move.device))
-    child.decision = {previous};
-  else
-    child.decision = {previous, frontier.numDecided - 1, there};
+  Decision decision{trial.move.device};
+  if (!isGap(trial.move.place))
+    decision.stage = there;
+  else if (!frontier.isFree(trial.move.device))
+    decision = {trial.move.device, frontier.numDecided - 1, there};
+  child.record = {decision, previous};
   children.entries.push_back({kindOf(child.state), child.bounds.best(), index});
 }
 
@@ -262,35 +227,37 @@ SearchResult Beam::run() {
     double affordable =
         4 * (limits.work - result.work) / std::max(workToFinish, reserve);
     auto width = size_t(std::clamp(affordable, 1.0, double(limits.width)));
-    planMoves(width);
-    result.work += plans.size() * (frontier.size() + workPerState);
+    chooseTrials(width);
+    result.work += trials.size() * (frontier.size() + workPerState);
     workToFinish -= movesPerState * (frontier.size() + workPerState);
 
     children.entries.clear();
-    for (const Plan &plan : plans)
-      makeChild(plan);
+    for (const Trial &trial : trials)
+      makeChild(trial);
     dropDominated();
     narrow(width);
     if (children.entries.empty())
       return result;
     for (const Entry &entry : children.entries)
-      history.push_back(children.nodes[entry.node].decision);
+      history.push_back(children.nodes[entry.node].record);
     std::swap(parents, children);
   }
-  result.order = traceBack();
+  result.placement = traceBack();
   return result;
 }
 
-std::vector<unsigned> Beam::traceBack() const {
+Placement Beam::traceBack() const {
   auto cheapest =
       llvm::min_element(parents.entries, [](const Entry &a, const Entry &b) {
         return a.bound < b.bound;
       });
-  std::vector<Decision> decisions(frontier.walk.size(),
-                                  parents.nodes[cheapest->node].decision);
-  for (size_t step = decisions.size() - 1; step > 0; --step)
-    decisions[step - 1] = history[decisions[step].previous];
-  return orderOf(frontier.walk, decisions);
+  std::vector<Decision> decisions(frontier.walk.size());
+  const Record *record = &parents.nodes[cheapest->node].record;
+  for (Decision &decision : llvm::reverse(decisions)) {
+    decision = record->decision;
+    record = &history[record->previous];
+  }
+  return replay(frontier.walk, decisions);
 }
 
 } // namespace

@@ -17,10 +17,10 @@ struct SearchLimits {
 };
 
 struct SearchResult {
-  /// An op order whose best cut points cost less than the cost to beat.
-  std::optional<std::vector<unsigned>> order;
-  /// No placement costs less than the least of this, the cost of `order`, and
-  /// the cost to beat. It is infinite if the search was exhaustive.
+  /// One that costs less than the cost to beat.
+  std::optional<Placement> placement;
+  /// No placement costs less than the least of this, the cost of `placement`,
+  /// and the cost to beat. It is infinite if the search was exhaustive.
   double bound = unsupported;
   /// Whether a wider search could do better.
   bool wasNarrowed = false;

@@ -242,8 +242,7 @@ uint64_t State::hash() const {
 
 State initialState(const Graph &graph) {
   State state;
-  if (llvm::any_of(graph.partitionLimit,
-                   [](uint64_t limit) { return limit != unlimited; }))
+  if (graph.limitsPartitions())
     state.launches.resize(graph.numDevices);
   return state;
 }

@@ -5,6 +5,7 @@
 #include "tac/solver/NarrowOrder.h"
 #include "tac/solver/Resequencing.h"
 #include "tac/solver/Search.h"
+#include "tac/solver/Surcharges.h"
 
 namespace tac::solver {
 namespace {
@@ -14,26 +15,24 @@ double usualWork(const Graph &graph) { return 200'000 + 40.0 * graph.numOps; }
 constexpr size_t firstWidth = 16;
 
 /// Bounds the memory, whatever the effort.
-size_t maxWidth(const Walk &walk) { return (1 << 25) / (walk.size() + 256); }
+size_t maxWidth(const Walk &walk) { return (1 << 24) / (walk.size() + 256); }
 
 void offerKnownPlacements(const Problem &problem, ArrayRef<Placement> seeds,
                           Incumbent &incumbent) {
-  auto offer = [&](Placement placement, bool isOrderValid) {
-    bool isValid = !llvm::errorToBool(verify(problem, placement));
-    for (Partition &partition : placement)
-      llvm::sort(partition.ops);
-    if (isValid || isOrderValid)
-      incumbent.offerOrder(orderOf(placement));
-    // Cut points can miss it where there are too many partitions to count.
-    if (isValid)
-      incumbent.offer(std::move(placement));
+  auto isValid = [&](const Placement &placement) {
+    return !llvm::errorToBool(verify(problem, placement));
   };
-  for (auto *baseline : {hostOnly, firstFit, largestFirstFit})
-    if (!incumbent.isProved())
-      offer(baseline(problem), true);
+  for (auto *baseline : {hostOnly, firstFit, largestFirstFit}) {
+    if (incumbent.isProved())
+      return;
+    if (Placement placement = baseline(problem); isValid(placement))
+      incumbent.offer(std::move(placement));
+    else
+      incumbent.offerOrder(orderOf(placement));
+  }
   for (const Placement &seed : seeds)
-    if (!incumbent.isProved())
-      offer(seed, false);
+    if (!incumbent.isProved() && isValid(seed))
+      incumbent.offer(seed);
 }
 
 /// One walk over the ops, with its relaxations and its search.
@@ -42,7 +41,7 @@ public:
   Approach(const Graph &graph, const Spine &spine, std::vector<unsigned> order,
            Incumbent &incumbent)
       : walk(graph, spine, std::move(order)), incumbent(incumbent),
-        withLaunches(walk, Relaxation::Launches::OnSpine) {}
+        withLaunches(std::in_place, walk, Prices(graph.numDevices)) {}
 
   /// Offers the relaxation's bound and the placements that it suggests.
   void relax();
@@ -61,8 +60,7 @@ private:
   void offerSuggestion(const Relaxation &relaxation);
 
   Incumbent &incumbent;
-  Relaxation withLaunches;
-  std::optional<Relaxation> withoutLaunches;
+  std::optional<Relaxation> withLaunches, withoutLaunches;
   std::optional<Frontier> frontier;
   size_t lastWidth = 0;
   SearchResult last{.bound = 0};
@@ -86,16 +84,20 @@ void Approach::offerSuggestion(const Relaxation &relaxation) {
 }
 
 void Approach::relax() {
-  offerSuggestion(withLaunches);
-  tighten(withLaunches, 8);
+  offerSuggestion(*withLaunches);
+  if (!incumbent.isProved() && incumbent.exists())
+    if (std::optional<Prices> surcharges =
+            findSurcharges(walk, *withLaunches, incumbent.costToBeat()))
+      withLaunches.emplace(walk, *surcharges);
+  tighten(*withLaunches, 8);
   if (!incumbent.isProved())
-    offerSuggestion(withLaunches);
+    offerSuggestion(*withLaunches);
 }
 
 void Approach::searchAt(size_t width, double &workLeft) {
   if (!frontier) {
     frontier.emplace(walk);
-    withoutLaunches.emplace(walk, Relaxation::Launches::Ignored);
+    withoutLaunches.emplace(walk);
     tighten(*withoutLaunches, 2);
   }
   if (leastWork(*frontier) > workLeft) {
@@ -103,11 +105,11 @@ void Approach::searchAt(size_t width, double &workLeft) {
     return;
   }
   lastWidth = width;
-  last = search(*frontier, {*frontier, withLaunches, *withoutLaunches},
+  last = search(*frontier, {*frontier, *withLaunches, *withoutLaunches},
                 {incumbent.costToBeat(), width, workLeft});
   workLeft -= last.work;
-  if (last.order)
-    incumbent.offerOrder(std::move(*last.order));
+  if (last.placement)
+    incumbent.offer(std::move(*last.placement));
   incumbent.raiseBound(last.bound);
 }
 
