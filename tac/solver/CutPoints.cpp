@@ -252,7 +252,8 @@ Placement Cutter::easeSurcharges(Placement valid) {
       lane.surcharge *= factor;
   };
   // A bisection on the surcharges' logarithm.
-  for (double step = surchargeStep; step > 1.1; step = std::sqrt(step)) {
+  for (double power : {1.0, 0.5, 0.25, 0.125, 0.0625}) {
+    double step = std::pow(surchargeStep, power);
     scale(1 / step);
     std::optional<Placement> cheaper = run();
     if (cheaper && devicesOverLimit(graph, *cheaper).empty())

@@ -11,7 +11,13 @@ namespace tac::solver {
 namespace {
 
 /// The search's work at an effort of 1, in entries of states visited.
-double usualWork(const Graph &graph) { return 200'000 + 40.0 * graph.numOps; }
+double usualWork(const Graph &graph) {
+  // A graph this small has few enough states to see the search through.
+  if (graph.numOps <= 16)
+    return 20'000'000;
+  return 200'000 + 40.0 * graph.numOps;
+}
+
 constexpr size_t firstWidth = 16;
 
 /// Bounds the memory, whatever the effort.

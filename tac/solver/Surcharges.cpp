@@ -1,7 +1,5 @@
 #include "tac/solver/Surcharges.h"
 
-#include <cmath>
-
 namespace tac::solver {
 namespace {
 
@@ -34,7 +32,7 @@ std::optional<Prices> findSurcharges(const Walk &walk, const Relaxation &plain,
   Prices surcharges(walk.graph.numDevices);
   // The devices affect each other, so steps shrink more slowly than a
   // bisection's.
-  for (double step = 16; step > 1.15; step = std::pow(step, 0.65)) {
+  for (double step : {16.0, 6.0, 3.2, 2.1, 1.6, 1.4, 1.2}) {
     for (auto [surcharge, isOver, limit] :
          llvm::zip(surcharges, excess, walk.graph.partitionLimit)) {
       if (surcharge > 0)

@@ -313,7 +313,7 @@ TEST(Solver, GathersTheBranchesOfAWideFan) {
   }
   problem.add(ends, 1, unsupported);
   double expected =
-      2 * (1000 + 10) + 2 * numBranches + 21 * numBranches / 2 + 1;
+      2 * (1000 + 10) + 2 * numBranches + 21.0 * numBranches / 2 + 1;
   EXPECT_EQ(valueOf(solve(problem)).cost, expected);
 }
 
