@@ -11,6 +11,7 @@ namespace tac {
 class WorkInterface;
 
 namespace detail {
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): MLIR makes these.
 struct WorkInterfaceTraits {
   struct Concept {
     void (*describe)(const Concept *, Operation *, const Shapes &, OpWork &);
@@ -40,6 +41,7 @@ struct WorkInterfaceTraits {
     using ConcreteEntity = Op;
   };
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 } // namespace detail
 
 /// An op takes part by listing `WorkInterface::Trait` and defining

@@ -193,8 +193,8 @@ class Fitter:
             command = [str(self.program), file.name, "--formula-only", f"--credit={credit}"]
             print(label, end=" ", flush=True)
             config = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-        device: Json
-        (device,) = json.loads(config)["devices"].values()
+        devices: dict[str, Json] = json.loads(config)["devices"]
+        (device,) = devices.values()
         return device
 
     def cpus(self, phone: str) -> dict[str, Json]:
@@ -231,10 +231,8 @@ class Fitter:
             rows += [
                 {"processor": "NNAPI", "kind": kind, "bytes": f"{size}", "latency_us": f"{time}"}
             ]
-        nnapi = self.fit("Pixel 4", DSP_CREDIT, rows) | {
-            "startup": HEXAGON_STARTUP,
-            "basis": ESTIMATED,
-        }
+        nnapi = self.fit("Pixel 4", DSP_CREDIT, rows)
+        nnapi.update(startup=HEXAGON_STARTUP, basis=ESTIMATED)
         latency = {"model": "fitted", "costs": {"int8": nnapi["latency"]["costs"]["int8"]}}
         return {"DSP": nnapi | {"latency": latency, "launch": launch}, "NNAPI": nnapi}
 

@@ -97,6 +97,7 @@ private:
   /// Halfway between values, so that an unseen one goes with the nearer.
   void chooseThresholds(size_t feature) {
     std::vector<float> values;
+    values.reserve(points.size());
     for (const Point &point : points)
       values.push_back(point.features[feature]);
     llvm::sort(values);

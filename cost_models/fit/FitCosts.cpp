@@ -37,9 +37,11 @@ public:
 
   FittedFormula run() {
     constexpr int maxSteps = 40;
-    std::vector<double> errors;
+    // All costs start out shifted alike, by the typical error.
+    std::vector<double> ones(cells.size(), 1), errors;
+    errors.reserve(rows.size());
     for (const Row &row : rows)
-      errors.push_back(row.logTime - std::log(predict(row, ratiosOf(shifts))));
+      errors.push_back(row.logTime - std::log(predict(row, ones)));
     llvm::fill(shifts, median(errors));
     for (int step = 0; step < maxSteps && improve(); ++step) {
     }

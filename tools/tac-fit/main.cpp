@@ -1,11 +1,9 @@
 // tac-fit: fits a hardware config to measured times.
+#include "Program.h"
 #include "tac/cost_models/fit/Fit.h"
 #include "tac/support/Files.h"
 #include "tac/support/Text.h"
 
-#include "llvm/Support/CommandLine.h"
-
-namespace cl = llvm::cl;
 using namespace tac;
 
 namespace {
@@ -83,14 +81,6 @@ Error run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   Flags flags;
-  cl::HideUnrelatedOptions(flags.own);
-  cl::SetVersionPrinter(
-      [](raw_ostream &out) { out << "tac-fit " << version() << "\n"; });
-  cl::ParseCommandLineOptions(argc, argv, overview);
-  if (Error error = run(flags)) {
-    llvm::errs() << "tac-fit: error: " << printable(toString(std::move(error)))
-                 << "\n";
-    return 1;
-  }
-  return 0;
+  return runProgram(argc, argv, "tac-fit", overview, {&flags.own},
+                    [&] { return run(flags); });
 }

@@ -177,7 +177,7 @@ TEST(FitFilesTest, RowsThatMatchNothingAreReported) {
 }
 
 TEST(FitFilesTest, BadRowsAreErrors) {
-  for (auto [row, fault] :
+  for (const auto &[row, fault] :
        std::initializer_list<std::pair<std::string, std::string>>{
            {"ADD,8,8,,,fast", "line 4: latency_us: expected a number"},
            {"ADD,8,8,,,nan", "latency_us: expected a number"},

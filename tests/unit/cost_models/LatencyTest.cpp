@@ -74,7 +74,7 @@ TEST(LatencyTest, AMeasuredOpBeatsTheFormula) {
 
 TEST(LatencyTest, FaultsGiveTheirPath) {
   for (
-      auto [text, fault] :
+      const auto &[text, fault] :
       std::initializer_list<std::pair<StringRef, std::string>>{
           {R"({"model": "linear"})", "model: expected one of roofline"},
           {R"({"model": "roofline"})", "giga_ops_per_s: missing"},
