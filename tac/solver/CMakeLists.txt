@@ -4,6 +4,7 @@ target_sources(tac PRIVATE
   Clustering.cpp
   CutPoints.cpp
   Decision.cpp
+  DownSets.cpp
   Frontier.cpp
   Graph.cpp
   Incumbent.cpp

@@ -1,5 +1,7 @@
 #include "tac/solver/Graph.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <numeric>
 
 namespace tac::solver {
@@ -67,7 +69,7 @@ Graph::Graph(const Problem &problem)
     for (auto [device, cost] : llvm::enumerate(op.cost)) {
       bool hasRoom = partitionLimit[device] > 0 &&
                      (weightLimit[device] == unlimited ||
-                      weightBytes(index) <= weightLimit[device]);
+                      weightBytes(unsigned(index)) <= weightLimit[device]);
       opCosts.push_back(hasRoom ? cost : unsupported);
     }
   }
@@ -81,10 +83,13 @@ bool Graph::hasOneOrder() const {
   return true;
 }
 
-uint64_t Graph::weightBytes(unsigned op) const {
+uint64_t Graph::weightBytes(ArrayRef<unsigned> ops) const {
+  llvm::SmallDenseSet<unsigned> seen;
   uint64_t bytes = 0;
-  for (unsigned weight : weights[op])
-    bytes += problem.weightBytes[weight];
+  for (unsigned op : ops)
+    for (unsigned weight : weights[op])
+      if (seen.insert(weight).second)
+        bytes += problem.weightBytes[weight];
   return bytes;
 }
 

@@ -56,8 +56,8 @@ public:
   }
   /// Whether each op depends on the one before it.
   bool hasOneOrder() const;
-  /// The bytes of the op's distinct weights.
-  uint64_t weightBytes(unsigned op) const;
+  /// The bytes of the ops' distinct weights.
+  uint64_t weightBytes(ArrayRef<unsigned> ops) const;
 
   const Problem &problem;
   unsigned numOps;

@@ -2,6 +2,7 @@
 
 #include "tac/solver/Baselines.h"
 #include "tac/solver/Clustering.h"
+#include "tac/solver/DownSets.h"
 #include "tac/solver/NarrowOrder.h"
 #include "tac/solver/Resequencing.h"
 #include "tac/solver/Search.h"
@@ -11,12 +12,7 @@ namespace tac::solver {
 namespace {
 
 /// The search's work at an effort of 1, in entries of states visited.
-double usualWork(const Graph &graph) {
-  // A graph this small has few enough states to see the search through.
-  if (graph.numOps <= 16)
-    return 20'000'000;
-  return 200'000 + 40.0 * graph.numOps;
-}
+double usualWork(const Graph &graph) { return 200'000 + 40.0 * graph.numOps; }
 
 constexpr size_t firstWidth = 16;
 
@@ -169,6 +165,9 @@ void searchOrders(const Graph &graph, const SolverOptions &options,
       incumbent.exists() ? options.effort : std::max(1.0, options.effort);
   if (!incumbent.isProved() && effort > 0)
     searchWidely(approach, effort * usualWork(graph), incumbent);
+  // Few graphs get this far, and an exact answer is worth far more work.
+  if (!incumbent.isProved() && effort > 0 && graph.numOps <= maxOpsForDownSets)
+    tryAllDownSets(graph, incumbent, 100 * effort * usualWork(graph));
 }
 
 } // namespace tac::solver

@@ -202,6 +202,13 @@ TEST(Solver, MatchesBruteForceOverAllOrders) {
   }
 }
 
+TEST(Solver, IsExactWhereLimitsForceManyUnorderedPartitions) {
+  Problem problem = randomProblem(12981, 11, true);
+  Solution solution = valueOf(solve(problem));
+  EXPECT_EQ(solution.cost, BruteForce(problem).optimum());
+  EXPECT_TRUE(solution.isOptimal());
+}
+
 TEST(Solver, IsNoDearerThanBaselinesOrSeedsAndRepeats) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
