@@ -1,5 +1,6 @@
 target_sources(tac PRIVATE
   Condition.cpp
+  Emitter.cpp
   ConfigFiles.cpp
   ConfiguredHardware.cpp
   OpSet.cpp
@@ -12,3 +13,5 @@ target_sources(tac PRIVATE
 file(GLOB_RECURSE configs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.json)
 list(FILTER configs EXCLUDE REGEX "\\.schema\\.json$")
 tac_embed_files(tac ShippedConfigs BASE ${PROJECT_SOURCE_DIR}/configs FILES ${configs})
+
+add_subdirectory(probe)

@@ -11,6 +11,11 @@ function(tac_add_program name)
 endfunction()
 
 tac_add_program(tac-fit tac-fit/main.cpp)
+tac_add_program(tac-probe tac-probe/main.cpp)
+target_link_libraries(tac-probe PRIVATE tac-probing)
 tac_add_program(tac-opt
+  tac-opt/InsightFlags.cpp
   tac-opt/main.cpp
+  tac-opt/PassFlags.cpp
 )
+tac_add_program(tac-translate tac-translate/main.cpp)
