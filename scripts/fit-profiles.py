@@ -34,10 +34,7 @@ PHONES = {
 }
 # LiteRT uses one thread unless told otherwise.
 DEFAULT_CORES = "1large"
-PHONE_CREDIT = (
-    "Times by Li, Paolieri and Golubchik (EdgeSys 2024; qed-usc/mobile-ml-benchmark, MIT), "
-    "on TFLite 2.10"
-)
+PHONE_CREDIT = "Times by Li, Paolieri and Golubchik (EdgeSys 2024; qed-usc/mobile-ml-benchmark, MIT), on TFLite 2.10"
 DSP_CREDIT = (
     "One MobileNet v1 time under NNAPI by the TensorFlow authors; launch and transfer "
     "from a QRB5165 board by the XPU-RT authors"
@@ -228,9 +225,7 @@ class Fitter:
             ("upload", IMAGE_BYTES, per_byte * IMAGE_BYTES),
             ("download", IMAGE_BYTES, per_byte * IMAGE_BYTES),
         ):
-            rows += [
-                {"processor": "NNAPI", "kind": kind, "bytes": f"{size}", "latency_us": f"{time}"}
-            ]
+            rows += [{"processor": "NNAPI", "kind": kind, "bytes": f"{size}", "latency_us": f"{time}"}]
         nnapi = self.fit("Pixel 4", DSP_CREDIT, rows)
         nnapi.update(startup=HEXAGON_STARTUP, basis=ESTIMATED)
         latency = {"model": "fitted", "costs": {"int8": nnapi["latency"]["costs"]["int8"]}}
