@@ -31,9 +31,10 @@ private:
 
 /// Declares a member for a function of an API, in a struct that starts with a
 /// DriverLibrary called `library`.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
 #define TAC_DRIVER_FUNCTION(name)                                              \
   decltype(::name) *name = library.find<decltype(::name)>(#name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Releases a driver's objects, the newest first.
 class Releaser {

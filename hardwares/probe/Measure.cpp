@@ -117,10 +117,11 @@ private:
   Expected<Samples> sample(function_ref<Error()> action,
                            double budget = samplingTime) {
     std::vector<double> times;
-    for (double spent = 0; times.size() < minSamples ||
-                           (spent < budget && times.size() < maxSamples);
-         spent += times.back()) {
+    double spent = 0;
+    while (times.size() < minSamples ||
+           (spent < budget && times.size() < maxSamples)) {
       TAC_ASSIGN(times.emplace_back(), timeOnce(action));
+      spent += times.back();
     }
     llvm::sort(times);
     return Samples{times.size(), times.front(), times[times.size() / 2]};

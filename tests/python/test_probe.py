@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+
 from litert_support import BIN, ROOT, partition
 
 CPU_DRIVERS = {"opencl": "pocl-opencl-icd", "vulkan": "mesa-vulkan-drivers"}
