@@ -1,0 +1,54 @@
+#include "tac/plan/NodeData.h"
+
+#include "llvm/Support/JSON.h"
+
+namespace tac {
+namespace {
+
+constexpr StringLiteral hostColour = "#d5d9e0";
+constexpr StringLiteral deviceColours[] = {"#8ec5f0", "#f5c26b", "#7fd6b8",
+                                           "#e3a8cb", "#f0e98a", "#f2a07b"};
+
+StringRef colourOf(unsigned device, unsigned host) {
+  if (device == host)
+    return hostColour;
+  return deviceColours[(device - (device > host)) % std::size(deviceColours)];
+}
+
+void writeResults(const SubgraphPlan &subgraph, llvm::json::OStream &json) {
+  const solver::Problem &problem = subgraph.problem;
+  json.attributeObject("results", [&] {
+    for (auto [position, partition] :
+         llvm::enumerate(subgraph.solution.placement)) {
+      std::string value = llvm::formatv(
+          "{0} #{1}", problem.devices[partition.device].name, position);
+      StringRef colour = colourOf(partition.device, problem.host);
+      for (unsigned op : partition.ops)
+        if (std::optional<unsigned> index = subgraph.ops[op].index)
+          json.attributeObject(std::to_string(*index), [&] {
+            json.attribute("value", value);
+            json.attribute("bgColor", colour);
+            json.attribute("textColor", "#000000");
+          });
+    }
+  });
+}
+
+} // namespace
+
+void writeNodeData(const Plan &plan, raw_ostream &out) {
+  llvm::json::OStream json(out, 1);
+  json.object([&] {
+    // Without a graph's id, the data fits whatever that graph is called.
+    if (plan.subgraphs.size() == 1)
+      return writeResults(plan.subgraphs.front(), json);
+    for (const SubgraphPlan &subgraph : plan.subgraphs)
+      json.attributeObject(llvm::json::isUTF8(subgraph.name)
+                               ? subgraph.name
+                               : llvm::json::fixUTF8(subgraph.name),
+                           [&] { writeResults(subgraph, json); });
+  });
+  out << '\n';
+}
+
+} // namespace tac
