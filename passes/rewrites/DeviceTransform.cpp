@@ -36,11 +36,13 @@ public:
 private:
   /// No rewrite on the lists leads back to the op that it started from.
   void transform(Operation *op, ArrayRef<StringRef> names) {
+    // In text the types are the contract, and in a file they may be stale.
+    const Shapes &known = tfl::originOf(op).inFile() ? shapes : declared;
     for (StringRef name : names) {
       const Rewrite &rewrite = *llvm::find_if(
           catalog, [&](const Rewrite &known) { return known.name == name; });
       if (!llvm::is_contained(rewrite.roots, tfl::kindOf(op)) ||
-          !isRewritable(op, shapes))
+          !isRewritable(op, known))
         continue;
       Substitution substitution(op, rewrite, shapes);
       if (!substitution)
@@ -54,15 +56,14 @@ private:
   }
 
   std::vector<Rewrite> catalog;
-  Shapes shapes;
+  Shapes shapes, declared;
   Names forOps, forPieces;
 };
 
 void eraseDeadOps(Block &body) {
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(body.without_terminator())))
-    if (op.use_empty() && !tfl::hasSideEffects(&op) && !tfl::isOpaque(&op) &&
-        tfl::kindOf(&op) != tfl::OpKind::Custom)
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (&op != &body.back() && op.use_empty() && !tfl::hasSideEffects(&op) &&
+        !tfl::isOpaque(&op) && tfl::kindOf(&op) != tfl::OpKind::Custom)
       op.erase();
 }
 
@@ -95,10 +96,9 @@ void hoistConstants(Block &body) {
 
 void applyDeviceTransform(FuncOp function, StringRef device,
                           bool keepFiniteResults) {
-  Names names = listFor(device, keepFiniteResults);
-  if (names.empty() || function.isExternal())
+  if (function.isExternal())
     return;
-  Transformer transformer(function, std::move(names));
+  Transformer transformer(function, listFor(device, keepFiniteResults));
   function.getBody().walk([&](Operation *op) { transformer.transform(op); });
   eraseDeadOps(function.front());
   hoistConstants(function.front());
