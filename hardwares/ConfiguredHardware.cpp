@@ -1,6 +1,7 @@
 #include "tac/hardwares/ConfiguredHardware.h"
 
 #include "tac/cost_models/LatencyModel.h"
+#include "tac/dialect/Constants.h"
 #include "tac/dialect/Types.h"
 #include "tac/hardwares/ConfigFiles.h"
 #include "tac/hardwares/SupportRules.h"
@@ -74,7 +75,9 @@ private:
   static bool isPlainBuiltin(Operation *op) {
     OpKind kind = tfl::kindOf(op);
     return kind != OpKind::Foreign && kind != OpKind::Custom &&
-           kind != OpKind::StablehloComposite && !tfl::hasSideEffects(op);
+           kind != OpKind::StablehloComposite &&
+           !tfl::infoOf(op)->has(tfl::OpInfo::Stateful) &&
+           llvm::none_of(op->getOperands(), tfl::isVariable);
   }
 
   std::optional<Refusal> overflowRisk(Operation *op,
@@ -98,7 +101,8 @@ private:
   }
 
   double transferCost(TransferPrice price, const Transfer &transfer) const {
-    bool converts = computesInFloat && transfer.quantized;
+    bool converts =
+        transfer.quantized && (computesInFloat || transfer.floatView);
     return price.fixed + price.perByte * transfer.bytes +
            (converts ? conversion * transfer.elements : 0);
   }
@@ -171,6 +175,7 @@ private:
       basisText += (", start-up " + word("startup")).str();
   }
 
+  /// Null if this is the host.
   std::shared_ptr<const Hardware> host;
   SupportRules rules;
   bool listsOps = false;

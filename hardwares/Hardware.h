@@ -13,6 +13,8 @@ struct Transfer {
   uint64_t bytes = 0;
   uint64_t elements = 0;
   bool quantized = false;
+  /// The partition computes in float although the device need not.
+  bool floatView = false;
 };
 
 /// Compiling, and loading weights, which happen once and not in every run.

@@ -1,12 +1,17 @@
 target_sources(tac PRIVATE
   Constraints.cpp
+  Facade.cpp
+  Listing.cpp
   MlirText.cpp
   Model.cpp
   Partitioner.cpp
+  Passes.cpp
+  RuntimeMetadata.cpp
   Target.cpp
+  Translate.cpp
   planning/ApplyPlan.cpp
   planning/Assumptions.cpp
-  planning/Dependencies.cpp
+  planning/Dataflow.cpp
   planning/OpPricer.cpp
   planning/OpRules.cpp
   planning/PlanFunction.cpp
@@ -14,4 +19,5 @@ target_sources(tac PRIVATE
   planning/PriceFunction.cpp
 )
 add_subdirectory(rewrites)
+add_subdirectory(split)
 add_subdirectory(transforms)

@@ -1,35 +1,76 @@
 #include "tac/passes/MlirText.h"
 
+#include "tac/dialect/Diagnostics.h"
 #include "tac/support/Files.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace tac {
 
+bool isMlir(llvm::MemoryBufferRef buffer) {
+  // What is neither text nor bytecode gets the error of the .tflite reader.
+  StringRef bytes = buffer.getBuffer();
+  return mlir::isBytecode(buffer) ||
+         !(bytes.empty() || bytes.take_front(64).contains('\0') ||
+           buffer.getBufferIdentifier().ends_with_insensitive(".tflite"));
+}
+
+std::unique_ptr<llvm::MemoryBuffer> parsableCopy(llvm::MemoryBufferRef buffer) {
+  return llvm::MemoryBuffer::getMemBufferCopy(
+      withoutByteOrderMark(buffer.getBuffer()), buffer.getBufferIdentifier());
+}
+
+Error checkNesting(llvm::MemoryBufferRef buffer) {
+  constexpr size_t maxDepth = 256;
+  StringRef text = mlir::isBytecode(buffer) ? "" : buffer.getBuffer();
+  size_t depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    switch (text[i]) {
+    case '"':
+      for (++i; i < text.size() && text[i] != '"' && text[i] != '\n'; ++i)
+        i += text[i] == '\\';
+      break;
+    case '/':
+      if (text.substr(i).starts_with("//"))
+        i = std::min(text.find('\n', i), text.size());
+      break;
+    case '-':
+      i += text.substr(i).starts_with("->");
+      break;
+    case '(':
+    case '[':
+    case '{':
+    case '<':
+      if (++depth > maxDepth)
+        return makeError("{0}:{1}: brackets nest more than {2} deep",
+                         buffer.getBufferIdentifier(),
+                         text.take_front(i).count('\n') + 1, maxDepth);
+      break;
+    case ')':
+    case ']':
+    case '}':
+    case '>':
+      depth -= depth > 0;
+      break;
+    default:
+      break;
+    }
+  }
+  return Error::success();
+}
+
 Expected<mlir::OwningOpRef<ModuleOp>> parseMlir(llvm::MemoryBufferRef buffer,
                                                 MLIRContext &context) {
-  // The parser needs a terminating NUL, which a mapped file may lack.
+  TAC_TRY(checkNesting(buffer));
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
-                                 withoutByteOrderMark(buffer.getBuffer()),
-                                 buffer.getBufferIdentifier()),
-                             {});
-  std::string fault;
-  mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic &d) {
-    if (!fault.empty() || d.getSeverity() != mlir::DiagnosticSeverity::Error)
-      return;
-    fault = buffer.getBufferIdentifier();
-    if (auto place = d.getLocation()->findInstanceOf<mlir::FileLineColLoc>())
-      fault += llvm::formatv(":{0}:{1}", place.getLine(), place.getColumn());
-    else if (auto name = d.getLocation()->findInstanceOf<mlir::NameLoc>())
-      fault += llvm::formatv(": at '{0}'", name.getName().getValue());
-    fault += ": " + d.str();
-  });
+  sources.AddNewSourceBuffer(parsableCopy(buffer), {});
+  Diagnostics diagnostics(context, buffer.getBufferIdentifier());
   mlir::OwningOpRef<ModuleOp> module =
       mlir::parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
-    return makeError("{0}", fault);
+    return diagnostics.takeError();
   return module;
 }
 

@@ -3,9 +3,18 @@
 
 #include "tac/dialect/Mlir.h"
 
-#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace tac {
+
+/// Fails if brackets nest so deep that MLIR's parser could overflow the stack.
+Error checkNesting(llvm::MemoryBufferRef buffer);
+
+/// Whether the bytes are MLIR text or bytecode, as opposed to a .tflite file.
+bool isMlir(llvm::MemoryBufferRef buffer);
+
+/// As the parser needs it: with a terminating NUL, and no byte-order mark.
+std::unique_ptr<llvm::MemoryBuffer> parsableCopy(llvm::MemoryBufferRef buffer);
 
 /// Parses and verifies text or bytecode. An error gives file, line and column.
 Expected<mlir::OwningOpRef<ModuleOp>> parseMlir(llvm::MemoryBufferRef buffer,

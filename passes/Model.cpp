@@ -9,24 +9,11 @@
 #include "tac/tflite/SelfContained.h"
 #include "tac/tflite/Writer.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 namespace tac {
-namespace {
-
-/// What is neither text nor bytecode gets the error of the .tflite reader.
-bool isMlir(llvm::MemoryBufferRef buffer) {
-  StringRef bytes = buffer.getBuffer();
-  if (tflite::hasIdentifier(bytes) ||
-      formatOfPath(buffer.getBufferIdentifier()) == Format::Tflite)
-    return mlir::isBytecode(buffer);
-  return mlir::isBytecode(buffer) || !bytes.take_front(64).contains('\0');
-}
-
-} // namespace
 
 std::optional<Format> formatOfPath(StringRef path) {
   return llvm::StringSwitch<std::optional<Format>>(
@@ -57,8 +44,8 @@ Expected<Model> Model::read(std::unique_ptr<llvm::MemoryBuffer> buffer) {
   return model;
 }
 
-Expected<std::vector<std::string>> Model::write(raw_ostream &out,
-                                                Format format) const {
+Expected<std::vector<std::string>> Model::write(raw_ostream &out, Format format,
+                                                bool raise) const {
   std::vector<std::string> notes;
   if (format == Format::Tflite) {
     TAC_ASSIGN(tflite::EncodedModel encoded,
@@ -69,7 +56,8 @@ Expected<std::vector<std::string>> Model::write(raw_ostream &out,
   mlir::OwningOpRef<ModuleOp> copy = module().clone();
   if (file)
     TAC_TRY(tflite::makeSelfContained(*copy, *file, notes));
-  raisePlannedPartitions(*copy);
+  if (raise)
+    raisePlannedPartitions(*copy);
   tfl::restoreRegions(*copy);
   if (format == Format::Mlir)
     printMlir(*copy, out);

@@ -26,10 +26,10 @@ public:
   /// The file that it was read from; null unless that was a .tflite file.
   const tflite::Source *source() const { return file.get(); }
 
-  /// Partitions become functions in MLIR, and metadata in a .tflite file.
-  /// Returns notes on what the format could not carry.
-  Expected<std::vector<std::string>> write(raw_ostream &out,
-                                           Format format) const;
+  /// Partitions become metadata in a .tflite file, and in MLIR functions unless
+  /// `raise` is off. Returns notes on what the format could not carry.
+  Expected<std::vector<std::string>> write(raw_ostream &out, Format format,
+                                           bool raise = true) const;
   /// Replaces the file atomically, in the format that its extension names.
   Expected<std::vector<std::string>> write(StringRef path) const;
 

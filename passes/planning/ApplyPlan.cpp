@@ -58,6 +58,7 @@ void placeUnpacking(Block &body, unsigned last, PartitionOf &partitionOf) {
 Error applyRewrites(FuncOp function, const PlannedFunction &planned,
                     const PlanningContext &context, PartitionOf &partitionOf) {
   std::optional<OpPricer> pricer;
+  std::optional<Legalizer> legalizer;
   for (auto [number, partition] :
        llvm::enumerate(planned.plan.solution.placement))
     for (unsigned position : partition.ops) {
@@ -69,9 +70,9 @@ Error applyRewrites(FuncOp function, const PlannedFunction &planned,
         continue;
       }
       if (!pricer)
-        pricer.emplace(function, context);
+        legalizer.emplace(pricer.emplace(function, context));
       TAC_ASSIGN(SmallVector<Operation *> pieces,
-                 applyRewritten(op, partition.device, *pricer));
+                 legalizer->apply(op, partition.device));
       for (Operation *piece : pieces)
         partitionOf[piece] = number;
     }

@@ -3,6 +3,7 @@
 #include "tac/cost_models/MeasureWork.h"
 #include "tac/dialect/Constants.h"
 #include "tac/dialect/Functions.h"
+#include "tac/dialect/Tags.h"
 
 namespace tac {
 namespace {
@@ -49,6 +50,13 @@ std::optional<Refusal> OpPricer::excluded(Operation *op,
                                            "stays with the op that calls it")
                        .str(),
                    /*byUser=*/true};
+  if (device != target.profile.host &&
+      op->getDiscardableAttr(skipAnnotationAttr))
+    return Refusal{
+        skipAnnotationAttr.str(),
+        (tfl::displayName(op) + ": a filter marked it " + skipAnnotationAttr)
+            .str(),
+        /*byUser=*/true};
   return context.rules.refusal(op, context.subgraph, device);
 }
 

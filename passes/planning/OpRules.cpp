@@ -1,6 +1,7 @@
 #include "tac/passes/planning/OpRules.h"
 
 #include "tac/dialect/Constants.h"
+#include "tac/dialect/Tags.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -115,7 +116,8 @@ Error OpRules::checkMatches(ArrayRef<FuncOp> subgraphs,
 }
 
 bool OpRules::constrains(Operation *op, unsigned subgraph) const {
-  return llvm::any_of(rules,
+  return op->getDiscardableAttr(skipAnnotationAttr) ||
+         llvm::any_of(rules,
                       [&](const Rule &r) { return r.matches(op, subgraph); });
 }
 

@@ -15,7 +15,4 @@ struct PlannedFunction {
 /// transfer. The solution is left empty. Fails if an op can run nowhere.
 Expected<PlannedFunction> priceFunction(FuncOp function, OpPricer &pricer);
 
-/// What crossing a partition's boundary moves.
-Transfer transferOf(Value value, const Shapes &shapes);
-
 } // namespace tac

@@ -19,18 +19,26 @@ add_custom_target(tac-generated DEPENDS ${outputs})
 add_dependencies(tac tac-generated)
 
 target_sources(tac PRIVATE
+  Arithmetic.cpp
   Attributes.cpp
   Constants.cpp
   ControlFlow.cpp
+  Diagnostics.cpp
   Dialect.cpp
   Elements.cpp
+  ForeignSyntax.cpp
+  Evaluate.cpp
   Functions.cpp
   InputShapes.cpp
+  LayerShapes.cpp
+  Numbers.cpp
   OpInfo.cpp
   Ops.cpp
   OpSyntax.cpp
   OpVerifier.cpp
+  ShapeRules.cpp
   Shapes.cpp
+  Slicing.cpp
   TableOp.cpp
   Tags.cpp
   Types.cpp

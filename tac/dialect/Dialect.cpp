@@ -1,5 +1,6 @@
 #include "tac/dialect/Dialect.h"
 
+#include "tac/dialect/ForeignSyntax.h"
 #include "tac/dialect/TableOp.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -43,6 +44,7 @@ void registerDialects(mlir::DialectRegistry &registry) {
 std::unique_ptr<MLIRContext> createContext() {
   mlir::DialectRegistry registry;
   registerDialects(registry);
+  registerStandInDialects(registry);
   auto context =
       std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
   context->allowUnregisteredDialects();

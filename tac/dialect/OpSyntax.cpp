@@ -1,6 +1,7 @@
 // The text forms of tfl ops that are not MLIR's generic one.
 
 #include "tac/dialect/Dialect.h"
+#include "tac/dialect/ForeignSyntax.h"
 #include "tac/dialect/TableOp.h"
 
 #include "mlir/IR/OpImplementation.h"
@@ -25,33 +26,6 @@ ParseResult parseShortForm(OpAsmParser &parser, OperationState &state) {
   return parser.resolveOperands(operands, type, state.operands);
 }
 
-/// tfl.control_node(%token) controls "tfl.op"(...) ... {attributes}
-/// tfl.control_node(%token) {region} {attributes}
-ParseResult parseControlNode(OpAsmParser &parser, OperationState &state) {
-  Type control = ControlType::get(parser.getContext());
-  Operands tokens;
-  if (parser.parseOperandList(tokens, OpAsmParser::Delimiter::OptionalParen) ||
-      parser.resolveOperands(tokens, control, state.operands))
-    return mlir::failure();
-
-  mlir::Region &body = *state.addRegion();
-  if (mlir::succeeded(parser.parseOptionalKeyword("controls"))) {
-    Block &block = body.emplaceBlock();
-    Operation *wrapped = parser.parseGenericOperation(&block, block.begin());
-    if (!wrapped)
-      return mlir::failure();
-    state.location = wrapped->getLoc();
-    OpBuilder builder = OpBuilder::atBlockEnd(&block);
-    createOp(builder, state.location, OpKind::Yield, {}, wrapped->getResults());
-  } else if (parser.parseRegion(body)) {
-    return mlir::failure();
-  }
-  if (!body.empty() && !body.back().empty())
-    state.addTypes(body.back().back().getOperandTypes());
-  state.addTypes(control);
-  return parser.parseOptionalAttrDict(state.attributes);
-}
-
 bool hasOneType(Operation *op) {
   return op->getNumResults() == 1 &&
          llvm::all_of(op->getOperandTypes(), [&](Type type) {
@@ -63,7 +37,9 @@ bool hasOneType(Operation *op) {
 
 ParseResult TableOp::parse(OpAsmParser &parser, OperationState &state) {
   if (state.name.getStringRef() == infoOf(OpKind::ControlNode).name)
-    return parseControlNode(parser, state);
+    return parseControlWrapper(parser, state, "controls",
+                               ControlType::get(parser.getContext()),
+                               YieldOp::getOperationName());
   if (mlir::failed(parser.parseOptionalLParen()))
     return parseShortForm(parser, state);
   Operands operands;

@@ -129,10 +129,9 @@ LogicalResult verifyConstant(Operation *op, OpKind kind) {
       isa<MappedBytesAttr>(options.get("value")))
     return mlir::success();
   auto value = dyn_cast<mlir::ElementsAttr>(options.get("value"));
-  auto tensor = cast<mlir::TensorType>(type);
+  // As in TensorFlow, the shapes may differ; the writer refuses that.
   if (!value || !value.getShapedType().hasStaticShape() ||
-      (tensor.hasStaticShape() &&
-       value.getShapedType().getShape() != tensor.getShape()) ||
+
       bitWidthOf(elementTypeOf(value.getType())) !=
           bitWidthOf(elementTypeOf(type)))
     return op->emitOpError("value must hold the elements of ") << type;

@@ -2,6 +2,7 @@
 
 #include "tac/dialect/Constants.h"
 #include "tac/dialect/ControlFlow.h"
+#include "tac/dialect/Diagnostics.h"
 #include "tac/dialect/Dialect.h"
 #include "tac/dialect/Functions.h"
 #include "tac/support/Text.h"
@@ -74,11 +75,9 @@ Error replaceByBuiltin(Operation *op, OpKind kind,
       tfl::createOp(builder, op->getLoc(), kind, op->getResultTypes(),
                     op->getOperands(), options);
   builtin->setDiscardableAttrs(marks.getAttrs());
-  std::string fault;
-  mlir::ScopedDiagnosticHandler handler(
-      op->getContext(), [&](mlir::Diagnostic &d) { fault = d.str(); });
+  Diagnostics diagnostics(*op->getContext());
   if (mlir::failed(mlir::verify(builtin)))
-    return makeError("{0}", fault);
+    return diagnostics.takeError();
   op->replaceAllUsesWith(builtin);
   op->erase();
   return Error::success();

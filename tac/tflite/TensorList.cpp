@@ -228,10 +228,16 @@ Expected<Reference> TensorList::writeNew(const Entry &entry,
   if (!type)
     return makeError("a value of type {0} is not a tensor", value.getType());
   Operation *constant = constantOf(value);
-  if (auto elements = constant && !type.hasStaticShape()
+  if (auto elements = constant
                           ? constant->getAttrOfType<mlir::ElementsAttr>("value")
-                          : nullptr)
-    type = type.clone(elements.getShapedType().getShape());
+                          : nullptr) {
+    ArrayRef<int64_t> shape = elements.getShapedType().getShape();
+    if (!type.hasStaticShape())
+      type = type.clone(shape);
+    if (type.getShape() != shape)
+      return makeError("{0}: its value has another shape than its result",
+                       tfl::describeOp(constant));
+  }
   TAC_TRY(writeElementType(type, builder, tensor));
   writeShape(type, value ? storedShapeOf(value, function) : ArrayRef<int64_t>(),
              tensor);

@@ -1,10 +1,14 @@
 // tac-opt: plans and partitions a model, or runs passes on it.
 
 #include "InsightFlags.h"
+#include "PassFlags.h"
 #include "PlanningFlags.h"
 #include "SplitFlags.h"
+#include "tac/passes/MlirText.h"
 #include "tac/plan/PlanFile.h"
 #include "tac/plan/Summary.h"
+
+#include "llvm/Support/Process.h"
 
 using namespace tac;
 
@@ -37,9 +41,15 @@ struct Flags {
   InsightFlags insight;
   SplitFlags split;
 
+  PassFlags passes{{[this] { return planning.toOptions(); },
+                    [this] { return formatOfPath(model) != Format::Tflite; }}};
+
+  bool askAboutPlan() const {
+    return !plan.empty() || insight.askForPlan() || split.askForPlan();
+  }
+  /// With named passes, --device-specs only says which devices they use.
   bool askForPlan() const {
-    return planning.askForPlan() || !plan.empty() || insight.askForPlan() ||
-           split.askForPlan();
+    return askAboutPlan() || (planning.askForPlan() && !passes.namePasses());
   }
 };
 
@@ -68,18 +78,32 @@ Error planModel(const Flags &flags, Model &model,
   return inContext(flags.input, flags.split.write(model, plan, files));
 }
 
-Error run(const Flags &flags) {
-  TAC_ASSIGN(Options options, flags.planning.toOptions());
-  if (flags.insight.askForListing())
-    return flags.insight.list(options, llvm::outs());
-  flags.split.adjust(options);
-  TAC_ASSIGN(Format format, formatFor(flags.model));
-  TAC_ASSIGN(Model model, Model::read(flags.input));
+/// Text in and text out, with all that MLIR's own driver offers.
+Error drivePasses(Flags &flags, Options options,
+                  std::unique_ptr<llvm::MemoryBuffer> input, Format format) {
+  std::shared_ptr<const Target> target;
+  if (flags.askForPlan()) {
+    TAC_ASSIGN(target, Target::create(std::move(options)));
+  }
+  auto onPlan = [&](const Plan &plan) {
+    if (!flags.quiet)
+      printSummary(plan, llvm::errs());
+  };
+  return writeFile(flags.model.empty() ? "-" : flags.model.getValue(),
+                   [&](raw_ostream &out) {
+                     return flags.passes.drive(std::move(input), format, target,
+                                               onPlan, out);
+                   });
+}
 
-  // A .tflite file is printed as IR only if nothing else was asked for.
+Error processModel(const Flags &flags, Options options, Model &model,
+                   Format format) {
+  // A .tflite file is printed as IR only if no plan was asked for.
   std::string path = flags.model;
   if (path.empty() && (!model.source() || !flags.askForPlan()))
     path = "-";
+  if (flags.passes.namePasses())
+    TAC_TRY(flags.passes.run(model, flags.input));
   OutputFiles files;
   if (flags.askForPlan()) {
     TAC_ASSIGN(Partitioner partitioner,
@@ -95,6 +119,24 @@ Error run(const Flags &flags) {
       return Error::success();
     }));
   return files.commit();
+}
+
+Error run(Flags &flags) {
+  if (flags.passes.listIfAsked())
+    return Error::success();
+  TAC_ASSIGN(Options options, flags.planning.toOptions());
+  if (flags.insight.askForListing())
+    return flags.insight.list(options, llvm::outs());
+  if (flags.input == "-" && llvm::sys::Process::StandardInIsUserInput())
+    return makeError("no model was given; see --help");
+  flags.split.adjust(options);
+  TAC_ASSIGN(Format format, formatFor(flags.model));
+  TAC_ASSIGN(auto input, mapFile(flags.input));
+  if (flags.passes.needDriver() && isMlir(*input) && format != Format::Tflite &&
+      !flags.askAboutPlan())
+    return drivePasses(flags, std::move(options), std::move(input), format);
+  TAC_ASSIGN(Model model, Model::read(std::move(input)));
+  return processModel(flags, std::move(options), model, format);
 }
 
 } // namespace
