@@ -22,9 +22,7 @@ MIN_OPS, MAX_OPS = 10, 600
 
 
 def run(program: str, *args: object) -> str:
-    done = subprocess.run(
-        [BIN / program, *map(str, args)], capture_output=True, text=True, check=False
-    )
+    done = subprocess.run([BIN / program, *map(str, args)], capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr.strip() or f"{program} failed")
     return done.stdout
@@ -64,9 +62,7 @@ def compare(args: argparse.Namespace, scratch: Path) -> None:
         slots = solver_milp.slots_around(document, ours["devices"])
         theirs = solver_milp.optimum(document, slots, args.seconds)
         if theirs.cost < ours["bound"] * (1 - 1e-5):
-            sys.exit(
-                f"{name}: HiGHS found {theirs.cost}, below the bound {ours['bound']}"
-            )
+            sys.exit(f"{name}: HiGHS found {theirs.cost}, below the bound {ours['bound']}")
         if 0 < theirs.cost < math.inf:
             gaps.append(max(0, ours["cost"] / theirs.cost - 1))
         ratios.append(theirs.seconds / ours["seconds"])
@@ -105,19 +101,11 @@ def main() -> None:
     parser.add_argument("--effort", type=float, default=1)
     commands = parser.add_subparsers(required=True)
     milp = commands.add_parser("milp", help="compare costs and times with HiGHS")
-    milp.add_argument(
-        "paths", nargs="+", type=Path, help="models, their folders, or plan files"
-    )
-    milp.add_argument(
-        "--seeds", type=int, default=0, help="use so many made-up phones instead"
-    )
-    milp.add_argument(
-        "--seconds", type=float, default=10, help="HiGHS's limit for a problem"
-    )
+    milp.add_argument("paths", nargs="+", type=Path, help="models, their folders, or plan files")
+    milp.add_argument("--seeds", type=int, default=0, help="use so many made-up phones instead")
+    milp.add_argument("--seconds", type=float, default=10, help="HiGHS's limit for a problem")
     milp.set_defaults(command=compare)
-    commands.add_parser("scale", help="time synthetic graphs").set_defaults(
-        command=scale
-    )
+    commands.add_parser("scale", help="time synthetic graphs").set_defaults(command=scale)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         args.command(args, Path(folder, "plan.json"))

@@ -37,22 +37,16 @@ class _Program:
         self.size += 1
         return self.size - 1
 
-    def require(
-        self, terms: Terms, least: float = 0, most: float = highspy.kHighsInf
-    ) -> None:
+    def require(self, terms: Terms, least: float = 0, most: float = highspy.kHighsInf) -> None:
         columns = np.array([column for column, _ in terms], np.int32)
-        self.highs.addRow(
-            least, most, len(terms), columns, np.array([k for _, k in terms], float)
-        )
+        self.highs.addRow(least, most, len(terms), columns, np.array([k for _, k in terms], float))
 
     def charge(self, cost: float, cases: list[tuple[int, int | None]]) -> None:
         """Pays `cost` once if, for any case, the first variable is set and not the second."""
         if cost and cases:
             paid = self.variable(cost)
             for cause, excuse in cases:
-                self.require(
-                    [(paid, 1), (cause, -1), *([] if excuse is None else [(excuse, 1)])]
-                )
+                self.require([(paid, 1), (cause, -1), *([] if excuse is None else [(excuse, 1)])])
 
     def solve(self, seconds: float) -> Outcome:
         for name, value in (
@@ -84,44 +78,25 @@ def optimum(document: Document, slots: list[str], seconds: float) -> Outcome:
     readers: dict[int, list[int]] = defaultdict(list)
     at: list[dict[int, int]] = []  # By op and slot: the variable that puts it there.
     for i, op in enumerate(ops):
-        prices = {
-            slot: op["cost"][name]
-            for slot, name in enumerate(slots)
-            if name in op["cost"]
-        }
-        at.append(
-            {slot: program.variable(p, is_integer=True) for slot, p in prices.items()}
-        )
+        prices = {slot: op["cost"][name] for slot, name in enumerate(slots) if name in op["cost"]}
+        at.append({slot: program.variable(p, is_integer=True) for slot, p in prices.items()})
         program.require([(variable, 1) for variable in at[i].values()], 1, 1)
         for tensor in sorted(set(op["inputs"])):
             readers[tensor].append(i)
-        for earlier in {producer[t] for t in op["inputs"] if t in producer} | {
-            *op.get("after", [])
-        }:
+        for earlier in {producer[t] for t in op["inputs"] if t in producer} | {*op.get("after", [])}:
             for slot in at[i]:
-                program.require(
-                    [
-                        (v, k)
-                        for j, k in ((earlier, 1), (i, -1))
-                        for s, v in at[j].items()
-                        if s <= slot
-                    ]
-                )
+                program.require([(v, k) for j, k in ((earlier, 1), (i, -1)) for s, v in at[j].items() if s <= slot])
 
     launch = {device["name"]: device["launch"] for device in document["devices"]}
     outputs = set(subgraph["outputs"])
     for slot, name in enumerate(slots):
-        program.charge(
-            launch[name], [(choices[slot], None) for choices in at if slot in choices]
-        )
+        program.charge(launch[name], [(choices[slot], None) for choices in at if slot in choices])
         for index, tensor in enumerate(subgraph["tensors"]):
             made = at[producer[index]].get(slot) if index in producer else None
             reads = [at[reader].get(slot) for reader in readers[index]]
             uploads = [(read, made) for read in reads if read is not None]
             program.charge(tensor.get("upload", {}).get(name, 0), uploads)
             if made is not None:
-                downloads = [
-                    (made, read) for read in ([None] if index in outputs else reads)
-                ]
+                downloads = [(made, read) for read in ([None] if index in outputs else reads)]
                 program.charge(tensor.get("download", {}).get(name, 0), downloads)
     return program.solve(seconds)

@@ -25,15 +25,11 @@ def reprice(document: Document, seed: str) -> Document:
         }
         for op in subgraph["ops"]
     ]
-    tensors = [
-        {**tensor, "upload": {}, "download": {}} for tensor in subgraph["tensors"]
-    ]
+    tensors = [{**tensor, "upload": {}, "download": {}} for tensor in subgraph["tensors"]]
     devices = []
     for index in range(rng.randint(1, 5)):
         name = f"A{index}"
-        devices.append(
-            {"name": name, "launch": rng.choice([0, 20, 200, 2000]) * rng.random()}
-        )
+        devices.append({"name": name, "launch": rng.choice([0, 20, 200, 2000]) * rng.random()})
         speed, per_op, lacking = (
             2 ** rng.uniform(0, 4),
             rng.uniform(0, 20),
@@ -62,16 +58,14 @@ def _inputs(shape: str, op: int, size: int, rng: random.Random) -> list[int]:
     """Tensor 0 is the graph's input, and op `i` produces tensor `i + 1`."""
     if shape == "fan":
         return [0] if op == 0 else [1] if op < size - 1 else list(range(2, size))
-    if shape == "residual" and op % 4 == 3:
-        return [op, op - 3]
-    if shape == "long-lived" and op > size // 2:
-        return [op, size - op]
+    if shape == "long-lived":
+        return [max(0, op - 1), *([size - op] if op > size // 2 else [])]
     if shape == "tangle":
         return [rng.randint(max(0, op - 20), op), rng.randint(0, op)]
     return [op]
 
 
-SHAPES = ["chain", "residual", "fan", "long-lived", "tangle"]
+SHAPES = ["chain", "fan", "long-lived", "tangle"]
 
 
 def synthetic(shape: str, size: int) -> Document:
@@ -80,24 +74,15 @@ def synthetic(shape: str, size: int) -> Document:
     accelerators = ["DSP", "GPU"]
     ops = []
     for op in range(size):
-        cost = {
-            name: rng.randint(10, 150) for name in accelerators if rng.random() > 0.05
-        }
+        cost = {name: rng.randint(10, 150) for name in accelerators if rng.random() > 0.05}
         cost[HOST] = rng.randint(10, 400)
-        ops.append(
-            {"inputs": _inputs(shape, op, size, rng), "outputs": [op + 1], "cost": cost}
-        )
+        ops.append({"inputs": _inputs(shape, op, size, rng), "outputs": [op + 1], "cost": cost})
     tensors = [
-        {
-            way: {name: rng.randint(5, 60) for name in accelerators}
-            for way in ("upload", "download")
-        }
+        {way: {name: rng.randint(5, 60) for name in accelerators} for way in ("upload", "download")}
         for _ in range(size + 1)
     ]
     launches = {"DSP": 250, "GPU": 400, HOST: 0}
     return {
-        "devices": [
-            {"name": name, "launch": launch} for name, launch in launches.items()
-        ],
+        "devices": [{"name": name, "launch": launch} for name, launch in launches.items()],
         "subgraphs": [{"tensors": tensors, "outputs": [size], "ops": ops}],
     }
