@@ -15,6 +15,9 @@ namespace {
 
 using tfl::OpKind;
 
+/// How much of a tensor or an op its type and options leave unsaid.
+enum class Opacity : uint8_t { None, Blockwise, Unknown };
+
 /// Whether the operator's lists are ones that its builtin takes.
 bool fitsDescription(const tfl::OpInfo &info, ArrayRef<int32_t> inputs,
                      ArrayRef<int32_t> outputs) {
@@ -104,13 +107,26 @@ private:
         readType(builder.getContext(), tensors[tensor], isConstant));
   }
 
-  /// Whether the IR cannot say all that matters about the tensor.
-  bool isOpaque(int32_t position) const {
+  Opacity opacityOf(int32_t position) const {
     Table tensor = tensors[position];
-    return source.holdsUnknown(tensor) ||
-           tensor.scalar<uint8_t>(TensorSlot::Type) >= tfl::elementTypeCount ||
-           tensor.child(TensorSlot::Quantization)
-               .scalar<uint8_t>(QuantizationSlot::DetailsTag);
+    if (source.holdsUnknown(tensor) ||
+        tensor.scalar<uint8_t>(TensorSlot::Type) >= tfl::elementTypeCount)
+      return Opacity::Unknown;
+    if (!tensor.child(TensorSlot::Quantization)
+             .scalar<uint8_t>(QuantizationSlot::DetailsTag))
+      return Opacity::None;
+    bool isWeights =
+        !source.bufferData(tensor.scalar<uint32_t>(TensorSlot::Buffer)).empty();
+    return isWeights && scaleTensorsOf(tensor) ? Opacity::Blockwise
+                                               : Opacity::Unknown;
+  }
+
+  void mark(Operation *op, Opacity opacity) {
+    if (opacity == Opacity::Unknown)
+      op->setDiscardableAttr(tfl::opaqueAttr, builder.getUnitAttr());
+    else if (opacity == Opacity::Blockwise)
+      op->setDiscardableAttr(tfl::opaqueAttr,
+                             builder.getStringAttr("blockwise"));
   }
 
   Error readInputs() {
@@ -188,14 +204,14 @@ private:
                                   options, {index, position});
     if (isVariable(position))
       op->setDiscardableAttr(tfl::variableAttr, builder.getUnitAttr());
-    if (isOpaque(position))
-      op->setDiscardableAttr(tfl::opaqueAttr, builder.getUnitAttr());
+    mark(op, opacityOf(position));
     return op->getResult(0);
   }
 
   Error checkSize(int32_t tensor, mlir::TensorType type, StringRef data) const {
     tfl::ElementType element = tfl::elementTypeOf(type);
-    if (data.empty() || tfl::bitWidthOf(element) == 0 || isOpaque(tensor))
+    if (data.empty() || tfl::bitWidthOf(element) == 0 ||
+        opacityOf(tensor) != Opacity::None)
       return Error::success();
     uint64_t size = tfl::byteSize(element, tfl::elementCount(type.getShape()));
     if (data.size() >= size)
@@ -285,6 +301,7 @@ private:
         {index, position, code.scalar<int32_t>(CodeSlot::Version, 1)});
 
     known &= !source.holdsUnknown(table) && !source.holdsUnknown(code);
+    Opacity opacity = known ? Opacity::None : Opacity::Unknown;
     bool isOrdered =
         ordered[position] ||
         llvm::any_of(table.vector<uint8_t>(OperatorSlot::MutatingInputs),
@@ -292,12 +309,11 @@ private:
     for (int32_t tensor : llvm::concat<const int32_t>(inputs, outputs)) {
       if (tensor < 0)
         continue;
-      known &= !isOpaque(tensor);
+      opacity = std::max(opacity, opacityOf(tensor));
       isOrdered |= isVariable(tensor) && (llvm::is_contained(outputs, tensor) ||
                                           !tfl::isVariable(values[tensor]));
     }
-    if (!known)
-      op->setDiscardableAttr(tfl::opaqueAttr, builder.getUnitAttr());
+    mark(op, opacity);
     if (isOrdered)
       op->setDiscardableAttr(tfl::orderedAttr, builder.getUnitAttr());
     defineResults(op, outputs);

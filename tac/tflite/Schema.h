@@ -18,7 +18,7 @@ struct ModelSlot { enum : uint8_t { Version, OperatorCodes, Subgraphs, Descripti
 struct SubgraphSlot { enum : uint8_t { Tensors, Inputs, Outputs, Operators, Name }; };
 struct TensorSlot { enum : uint8_t { Shape, Type, Buffer, Name, Quantization, IsVariable, Sparsity, ShapeSignature, HasRank, VariantTensors, ExternalBuffer }; };
 struct QuantizationSlot { enum : uint8_t { Min, Max, Scale, ZeroPoint, DetailsTag, Details, Dimension }; };
-struct BlockwiseSlot { enum : uint8_t { Scales, ZeroPoints }; };
+struct BlockwiseSlot { enum : uint8_t { Scales, ZeroPoints, BlockSize, Dimensions }; };
 struct SparsitySlot { enum : uint8_t { TraversalOrder, BlockMap, Dimensions }; };
 struct DimensionSlot { enum : uint8_t { Format, DenseSize, SegmentsTag, Segments, IndicesTag, Indices }; };
 struct OperatorSlot { enum : uint8_t { Code, Inputs, Outputs, OptionsTag, Options, CustomOptions, CustomOptionsFormat, MutatingInputs, Intermediates, LargeOptionsOffset, LargeOptionsSize, Options2Tag, Options2 }; };

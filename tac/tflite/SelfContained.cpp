@@ -10,6 +10,7 @@
 #include "tac/tflite/ControlEdges.h"
 #include "tac/tflite/Metadata.h"
 #include "tac/tflite/Origins.h"
+#include "tac/tflite/Tensors.h"
 #include "tac/tflite/Zip.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -33,7 +34,7 @@ public:
       else if (tfl::originOf(op).inFile())
         embedOperator(op);
       llvm::for_each(op->getResults(), [&](Value v) { noteTensor(v); });
-      if (tfl::isOpaque(op))
+      if (needsItsFile(op))
         ++losses["data or options that only the file holds, which keeps the "
                  "text from being written as a model"];
     });
@@ -61,6 +62,13 @@ private:
     if (tfl::kindOf(op) == tfl::OpKind::ExternalConst &&
         tfl::originOf(op).inFile())
       markOpaque(op);
+    if (Table tensor = tensorOf(op->getResult(0)); scaleTensorsOf(tensor)) {
+      if (Attribute blockwise = readBlockwise(
+              op->getContext(), source, tfl::originOf(op).subgraph, tensor))
+        op->setDiscardableAttr(blockwiseAttr, blockwise);
+      else
+        markOpaque(op);
+    }
     bool sparse = op->getAttr("s_param") != nullptr;
     StringRef name = sparse ? "compressed_data" : "value";
     auto mapped = op->getAttrOfType<tfl::MappedBytesAttr>(name);

@@ -25,6 +25,19 @@ ArrayRef<int64_t> storedShapeOf(Value value, FuncOp function) {
   return shape ? shape.asArrayRef() : ArrayRef<int64_t>();
 }
 
+mlir::DictionaryAttr blockwiseOf(Value value) {
+  Operation *constant = constantOf(value);
+  return constant ? constant->getAttrOfType<mlir::DictionaryAttr>(blockwiseAttr)
+                  : nullptr;
+}
+
+Expected<uint32_t> addData(Attribute elements, FileLayout &layout) {
+  std::string storage;
+  TAC_ASSIGN(StringRef bytes, tfl::encodeElements(elements, storage));
+  return layout.addBuffer(storage.empty() ? bytes
+                                          : layout.own(std::move(storage)));
+}
+
 Expected<uint32_t> addData(Operation *constant, FileLayout &layout) {
   Attribute elements = constant->getAttr("compressed_data");
   if (!elements)
@@ -32,12 +45,10 @@ Expected<uint32_t> addData(Operation *constant, FileLayout &layout) {
   if (!elements)
     return makeError("{0}: its data is in another file",
                      tfl::describeOp(constant));
-  std::string storage;
-  TAC_ASSIGN(StringRef bytes,
-             inContext(tfl::describeOp(constant),
-                       tfl::encodeElements(elements, storage)));
-  return layout.addBuffer(storage.empty() ? bytes
-                                          : layout.own(std::move(storage)));
+  Expected<uint32_t> buffer = addData(elements, layout);
+  if (!buffer)
+    return inContext(tfl::describeOp(constant), buffer.takeError());
+  return buffer;
 }
 
 } // namespace
@@ -101,6 +112,16 @@ void TensorList::addValue(Value value, std::optional<TensorOrigin> origin) {
   }
   byValue[value] = entries.size();
   entries.push_back({.origin = origin, .value = value, .used = true});
+  // Its parameters follow it, whether or not they are in use.
+  if (mlir::DictionaryAttr blockwise = blockwiseOf(value))
+    for (StringRef name : blockwiseTensors) {
+      auto data = blockwise.getAs<mlir::ElementsAttr>(name);
+      entries.push_back(
+          {.type = data ? dyn_cast<mlir::TensorType>(data.getType()) : nullptr,
+           .data = data,
+           .name = name});
+      entries.back().used = entries.back().type != nullptr;
+    }
 }
 
 /// They stay because something that we do not model may refer to them.
@@ -238,7 +259,11 @@ Expected<Reference> TensorList::writeNew(const Entry &entry,
       return makeError("{0}: its value has another shape than its result",
                        tfl::describeOp(constant));
   }
-  TAC_TRY(writeElementType(type, builder, tensor));
+  mlir::DictionaryAttr blockwise = blockwiseOf(value);
+  SmallVector<int32_t, 2> parameters;
+  if (blockwise)
+    parameters = {(&entry)[1].number, (&entry)[2].number};
+  TAC_TRY(writeElementType(type, blockwise, parameters, builder, tensor));
   writeShape(type, value ? storedShapeOf(value, function) : ArrayRef<int64_t>(),
              tensor);
 
@@ -254,8 +279,11 @@ Expected<Reference> TensorList::writeNew(const Entry &entry,
   // The runtime refuses a variable that has data; it starts at zero.
   if (value && tfl::isVariable(value)) {
     tensor.setScalar<uint8_t>(TensorSlot::IsVariable, true);
+  } else if (entry.data) {
+    TAC_ASSIGN(uint32_t buffer, addData(entry.data, layout));
+    tensor.setScalar(TensorSlot::Buffer, buffer);
   } else if (constant) {
-    if (tfl::isOpaque(constant))
+    if (needsItsFile(constant))
       return makeError("{0} has parts that its text does not hold",
                        tfl::describeOp(constant));
     TAC_ASSIGN(uint32_t buffer, addData(constant, layout));

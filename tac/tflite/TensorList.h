@@ -33,8 +33,9 @@ private:
   struct Entry {
     std::optional<TensorOrigin> origin;
     Value value;
-    /// Of an intermediate that has neither of those.
+    /// Of an intermediate, or of block scales, which have neither of those.
     mlir::TensorType type;
+    Attribute data;
     StringRef name;
     bool used = false;
     int32_t number = -1;

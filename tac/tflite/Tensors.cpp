@@ -1,5 +1,7 @@
 #include "tac/tflite/Tensors.h"
 
+#include "tac/dialect/Elements.h"
+#include "tac/dialect/Ops.h"
 #include "tac/dialect/Types.h"
 
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
@@ -40,7 +42,65 @@ void writeIndices(ArrayRef<int32_t> indices, TableBuilder &builder,
       .setReference(slot, table.setReference(0, values).finish());
 }
 
+void writeBlockwise(mlir::DictionaryAttr blockwise,
+                    ArrayRef<int32_t> parameters, TableBuilder &builder,
+                    TableEdit &quantization) {
+  auto number = [&](StringRef key) -> int32_t {
+    auto value = blockwise.getAs<mlir::IntegerAttr>(key);
+    return value ? value.getValue().getLimitedValue() : 0;
+  };
+  auto dimensions = blockwise.getAs<mlir::DenseI32ArrayAttr>("dimensions");
+  DetailsTag tag = dimensions ? MultiAxisDetails : BlockwiseDetails;
+  TableEdit details(builder, *unionMember(FieldSchema::Details, tag));
+  for (auto [slot, tensor] : llvm::enumerate(parameters))
+    details.setScalar(slot, tensor);
+  details.setScalar(BlockwiseSlot::BlockSize, number("block_size"));
+  if (dimensions)
+    details.setInts(BlockwiseSlot::Dimensions, dimensions);
+  quantization.setScalar<uint8_t>(QuantizationSlot::DetailsTag, tag)
+      .setReference(QuantizationSlot::Details, details.finish());
+  quantization.setScalar(QuantizationSlot::Dimension, number("dimension"));
+}
+
 } // namespace
+
+bool needsItsFile(Operation *op) {
+  return tfl::isOpaque(op) && !op->getAttrOfType<StringAttr>(tfl::opaqueAttr);
+}
+
+mlir::DictionaryAttr readBlockwise(MLIRContext *context, const Source &source,
+                                   int32_t subgraph, Table tensor) {
+  mlir::Builder builder(context);
+  Table details = scaleTensorsOf(tensor),
+        quantization = tensor.child(TensorSlot::Quantization);
+  mlir::NamedAttrList members;
+  for (auto [slot, name] : llvm::enumerate(blockwiseTensors)) {
+    auto index = details.scalar<int32_t>(slot);
+    if (index < 0)
+      continue;
+    Table holder = source.tensor(subgraph, index);
+    auto type = llvm::expectedToOptional(
+        readType(context, holder, /*isConstant=*/true));
+    Attribute elements =
+        type && !tfl::isQuantized(*type)
+            ? tfl::decodeElements(cast<RankedTensorType>(*type),
+                                  source.bufferData(holder.scalar<uint32_t>(
+                                      TensorSlot::Buffer)))
+            : nullptr;
+    if (!elements)
+      return nullptr;
+    members.set(name, elements);
+  }
+  members.set("block_size", builder.getI32IntegerAttr(details.scalar<int32_t>(
+                                BlockwiseSlot::BlockSize)));
+  members.set("dimension",
+              builder.getI32IntegerAttr(
+                  quantization.scalar<int32_t>(QuantizationSlot::Dimension)));
+  if (quantization.member(QuantizationSlot::Details, MultiAxisDetails))
+    members.set("dimensions", builder.getDenseI32ArrayAttr(
+                                  details.vector(BlockwiseSlot::Dimensions)));
+  return members.getDictionary(context);
+}
 
 std::optional<Shape> declaredShape(Table tensor, bool isConstant) {
   ArrayRef<int32_t> stored = tensor.vector(TensorSlot::Shape);
@@ -132,7 +192,8 @@ void writeShape(mlir::TensorType type, ArrayRef<int64_t> stored,
     tensor.setInts(TensorSlot::ShapeSignature, signature);
 }
 
-Error writeElementType(mlir::TensorType type, TableBuilder &builder,
+Error writeElementType(mlir::TensorType type, mlir::DictionaryAttr blockwise,
+                       ArrayRef<int32_t> parameters, TableBuilder &builder,
                        TableEdit &tensor) {
   tfl::ElementType element = tfl::elementTypeOf(type);
   std::optional<tfl::Quantization> affine = tfl::quantizationOf(type);
@@ -153,14 +214,17 @@ Error writeElementType(mlir::TensorType type, TableBuilder &builder,
         .setReference(QuantizationSlot::Scale,
                       builder.addVector<float>(affine->scales))
         .setReference(QuantizationSlot::ZeroPoint,
-                      builder.addVector<int64_t>(affine->zeroPoints))
-        .setScalar(QuantizationSlot::Dimension, affine->dimension);
+                      builder.addVector<int64_t>(affine->zeroPoints));
   else if (calibrated)
     table
         .setReference(QuantizationSlot::Min,
                       builder.addVector<float>(float(calibrated.getMin())))
         .setReference(QuantizationSlot::Max,
                       builder.addVector<float>(float(calibrated.getMax())));
+  if (blockwise)
+    writeBlockwise(blockwise, parameters, builder, table);
+  else if (affine)
+    table.setScalar(QuantizationSlot::Dimension, affine->dimension);
   if (table.changed())
     tensor.setReference(TensorSlot::Quantization, table.finish());
   return Error::success();

@@ -9,6 +9,7 @@
 #include "tac/tflite/Metadata.h"
 #include "tac/tflite/Options.h"
 #include "tac/tflite/TensorList.h"
+#include "tac/tflite/Tensors.h"
 
 #include <map>
 
@@ -245,7 +246,7 @@ private:
   Expected<Reference> writeOperator(Operation *op, ArrayRef<unsigned> keys,
                                     const TensorList &tensors) {
     Table original = tableOf(op);
-    if (!original && tfl::isOpaque(op))
+    if (!original && needsItsFile(op))
       return makeError("it has parts that its text does not hold");
     TableEdit table(builder, operatorSchema, original);
     table

@@ -239,3 +239,20 @@ def test_runtime_metadata_agrees_with_the_written_model(tmp_path, flags):
     costs = ops[0].GetVectorAsNumpy(flatbuffers.number_types.Float32Flags, ops[0].Offset(8))
     assert costs[names.index(b"NPU")] == -1
     assert costs[names.index(b"CPU")] > 0
+
+
+def test_blockwise_scales_survive_also_as_text(tmp_path, flags):
+    model = diamond()
+    tensors, scales = model.subgraphs[0].tensors, np.array([0.5, 2], np.float16).tobytes()
+    tensors.append(float_tensor("scales", [2], type=schema.TensorType.FLOAT16, buffer=add_buffer(model, scales)))
+    details = make(schema.BlockwiseQuantizationT, scales=7, zeroPoints=-1, blockSize=2)
+    tensors[6].quantization = make(schema.QuantizationParametersT, detailsType=2, details=details)
+    tensors[6].type = schema.TensorType.INT8
+    source = save(model, tmp_path / "in.tflite")
+    tac_opt(source, "-o", tmp_path / "text.mlir")
+    for result in (planned(source, flags), planned(tmp_path / "text.mlir", flags, "from-text.tflite")):
+        written = load(result)
+        tensors = written.subgraphs[0].tensors
+        kept = next(t for t in tensors if t.name == b"weights").quantization.details
+        assert (kept.blockSize, kept.zeroPoints) == (2, -1)
+        assert bytes(written.buffers[tensors[kept.scales].buffer].data) == scales
