@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tac/dialect/Mlir.h"
+#include "tac/dialect/Numbers.h"
 
 namespace tac {
 
@@ -35,15 +36,34 @@ public:
   uint64_t elements(Value value) const;
   uint64_t bytes(Value value) const;
 
+  /// What a rewrite may rely on: the shape, with ShapedType::kDynamic wherever
+  /// a run could differ. Nothing if even the rank is in doubt, or if the tensor
+  /// follows from one whose type contradicts what its op computes.
+  std::optional<Shape> invariant(Value value) const;
+
+  /// The shape, with how far each size can be relied on.
+  Dimensions dimensions(Value value) const;
+  /// The elements of a tensor small enough to describe a shape. Those that
+  /// depend on the data are guesses. Nothing for a larger one.
+  std::optional<Numbers> values(Value value) const;
+
   /// Works out the results of an op that is new or has changed.
   void update(Operation *op);
 
 private:
+  /// Kept only for a value of which its type does not say everything.
   struct Inferred {
-    Shape shape;
-    Certainty certainty;
+    /// Tells the value from a later one at the same address.
+    Type type;
+    Dimensions dimensions;
+    std::vector<Number> values;
   };
+
+  const Inferred *find(Value value) const;
+  void evaluateIfSmall(mlir::OpResult result, const Dimensions &shape);
+
   llvm::DenseMap<Value, Inferred> inferred;
+  uint32_t symbols = 0;
 };
 
 } // namespace tac
