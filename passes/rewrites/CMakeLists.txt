@@ -9,6 +9,16 @@ target_sources(tac PRIVATE
   Slices.cpp
   Substitution.cpp
   GraphCatalog.cpp
+  DilatedConv.cpp
+  FoldConstants.cpp
+  GraphEditor.cpp
+  GraphPatterns.cpp
   GraphRewriter.cpp
+  InlineComposite.cpp
+  LayoutChain.cpp
+  LowerRank.cpp
+  MergedAxes.cpp
+  MergeLayout.cpp
+  Sites.cpp
   Legalizer.cpp
 )
