@@ -3,6 +3,7 @@ project(tac VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TAC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAC_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)
+option(TAC_BUILD_PYTHON "Build the Python package in build/python" OFF)
 
 include(cmake/CompileOptions.cmake)
 include(cmake/StaticMlir.cmake)
@@ -34,6 +35,10 @@ add_subdirectory(cost_models)
 add_subdirectory(hardwares)
 add_subdirectory(passes)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
+if(TAC_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(TAC_BUILD_TESTS)
   enable_testing()

@@ -61,6 +61,20 @@ Expected<std::string> readTextFile(StringRef path) {
 OutputFiles::~OutputFiles() {
   for (Staged &entry : staged)
     llvm::consumeError(entry.file.discard());
+  for (const std::string &folder : newFolders)
+    std::ignore = fs::remove(folder);
+}
+
+Error OutputFiles::addFolder(StringRef path) {
+  auto older = newFolders.begin();
+  for (StringRef folder = path; !folder.empty() && !fs::exists(folder);
+       folder = llvm::sys::path::parent_path(folder))
+    newFolders.insert(older, folder.str());
+  if (std::error_code code = fs::create_directories(
+          path, /*IgnoreExisting=*/true, fs::perms::all_all))
+    return cannotWrite(path, code.message());
+  return fs::is_directory(path) ? Error::success()
+                                : cannotWrite(path, "it is not a folder");
 }
 
 Error OutputFiles::add(StringRef path, FileWriter write) {
@@ -98,6 +112,10 @@ Error OutputFiles::commit() {
     if (Error error = entry.file.keep(entry.path))
       return cannotWrite(entry.path, llvm::toString(std::move(error)));
   }
+  newFolders.clear();
+  for (const std::string &path : std::exchange(obsolete, {}))
+    if (std::error_code code = fs::remove(path))
+      return makeError("{0}: cannot remove: {1}", path, code.message());
   return Error::success();
 }
 

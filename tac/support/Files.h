@@ -39,6 +39,10 @@ public:
   /// Writes beside `path`. Standard output ("-"), devices and pipes cannot be
   /// replaced, and are written at once.
   Error add(StringRef path, FileWriter write);
+  /// Makes the folder, and those above it, if they are not there.
+  Error addFolder(StringRef path);
+  /// Removes the file once the others are in place.
+  void remove(StringRef path) { obsolete.push_back(path.str()); }
   Error commit();
 
 private:
@@ -47,6 +51,9 @@ private:
     std::string path;
   };
   std::list<Staged> staged;
+  /// Each before the one that holds it.
+  std::list<std::string> newFolders;
+  std::vector<std::string> obsolete;
 };
 
 /// Replaces one file atomically.

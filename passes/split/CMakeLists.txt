@@ -1,0 +1,7 @@
+target_sources(tac PRIVATE
+  Composites.cpp
+  Manifest.cpp
+  Pieces.cpp
+  SplitFolder.cpp
+  SplitModel.cpp
+)

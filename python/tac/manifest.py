@@ -1,0 +1,72 @@
+"""The manifest of a split model. docs/running.md says what its members mean."""
+
+import json
+import os
+from typing import TypedDict
+
+from tac import _core
+from tac._api import StrPath
+
+
+class File(TypedDict):
+    name: str
+    bytes: int
+
+
+class _Quantization(TypedDict, total=False):
+    scales: list[float]
+    zero_points: list[int]
+
+
+class Tensor(_Quantization):
+    name: str
+    type: str
+    shape: list[int]
+    dynamic: bool
+
+
+class Port(TypedDict):
+    name: str
+    tensor: int
+
+
+class Step(TypedDict):
+    device: str
+    file: str
+    signature: str
+    ops: int
+    cost: float
+    inputs: list[Port]
+    outputs: list[Port]
+
+
+class Entry(TypedDict):
+    name: str
+    signatures: list[str]
+    inputs: list[Port]
+    outputs: list[Port]
+    steps: list[Step]
+    tensors: list[Tensor]
+
+
+class _Metadata(TypedDict, total=False):
+    metadata: str
+
+
+class Manifest(_Metadata):
+    format: str
+    version: int
+    profile: str
+    unit: str
+    files: list[File]
+    entries: list[Entry]
+
+
+def read_manifest(folder: StrPath) -> Manifest:
+    """Raises TacError unless the wiring is sound and every file is in the folder, at its size."""
+    manifest: Manifest = json.loads(_core.read_manifest(os.fsencode(folder)))
+    return manifest
+
+
+def names(ports: list[Port]) -> list[str]:
+    return [port["name"] for port in ports]
