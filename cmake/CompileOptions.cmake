@@ -14,9 +14,6 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initi
 
 if(TAC_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG")
-  # MLIR's archives are not instrumented, so its allocators must not be poisoned
-  # from our side of the boundary either.
-  add_compile_definitions(LLVM_ADDRESS_SANITIZER_BUILD=0)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

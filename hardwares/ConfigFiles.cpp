@@ -71,8 +71,8 @@ public:
     config.json = Json::object();
   }
 
-  /// `folder` is where a relative path starts.
-  Error add(StringRef name, StringRef folder = "") {
+  /// `folder` is that of the config that names it, if one does.
+  Error add(StringRef name, std::optional<StringRef> folder = {}) {
     if (++configsRead > maxConfigsRead)
       return makeError("more than {0} configs: do they extend one another in "
                        "a circle?",
@@ -82,8 +82,10 @@ public:
       TAC_TRY(addDocument(std::move(json), nameOf(*file), ""));
       return addCores(nameOf(*file));
     }
-    std::string path = resolve(name, folder);
-    if (!llvm::sys::fs::exists(path))
+    std::string path = resolve(name, folder.value_or(""));
+    // The command line may name a pipe, but a config may name only files.
+    if (!folder ? !llvm::sys::fs::exists(path)
+                : !llvm::sys::fs::is_regular_file(path))
       return makeError("{0}: no such file, and no shipped profile of that name "
                        "({1})",
                        path, llvm::join(shippedConfigs(), ", "));
@@ -214,6 +216,8 @@ private:
   }
 
   static Expected<Json> readRuleFile(StringRef path) {
+    if (!llvm::sys::fs::is_regular_file(path))
+      return makeError("{0}: no such file", path);
     TAC_ASSIGN(Json layer, readJsonFile(path));
     JsonReader reader(layer);
     reader.root().allowOnly(

@@ -4,6 +4,7 @@
 #include "tac/passes/Target.h"
 #include "tac/plan/Plan.h"
 
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace tac {

@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(unit)
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)

@@ -13,6 +13,9 @@
 namespace tac {
 namespace {
 
+/// Enough to prove the choice on real models, and still an end on any input.
+constexpr double effort = 1000;
+
 struct Place {
   unsigned device;
   StringRef type;
@@ -62,7 +65,11 @@ public:
         node.cost.push_back(costOf(op, place));
 
     TAC_ASSIGN(solver::Solution solution,
-               solver::solve(flow.problem, {.effort = INFINITY}));
+               solver::solve(flow.problem, {.effort = effort}));
+    if (!solution.isOptimal())
+      mlir::emitWarning(parent.getLoc())
+          << "the search was cut short at a cost of " << solution.cost
+          << "; no choice costs less than " << solution.lowerBound;
     SmallVector<Operation *> order;
     for (const solver::Partition &partition : solution.placement)
       for (unsigned position : partition.ops) {

@@ -4,8 +4,6 @@
 #include "tac/dialect/Dialect.h"
 #include "tac/passes/Passes.h"
 
-#include "mlir/Pass/Pass.h"
-
 namespace tac {
 
 /// `Derived` gives `flag`, `summary` and `Error run(...)`. Without `Root`, the

@@ -127,7 +127,7 @@ private:
             subgraph.ops[group.firstOp].devices[device].refusal->reason);
     }
     if (others)
-      printReason(others, "refused by other rules; --plan gives each reason");
+      printReason(others, "refused by other rules; --blockers ranks them");
     const solver::Device &limits = subgraph.problem.devices[device];
     if (dearer)
       printReason(dearer, limits.maxPartitions || limits.maxWeightBytes

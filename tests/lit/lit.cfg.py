@@ -16,4 +16,5 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(programs.parent / "lit")
 config.environment["PATH"] = os.pathsep.join([str(programs), llvm, os.environ["PATH"]])
-config.environment["FILECHECK_OPTS"] = os.environ.get("FILECHECK_OPTS", "")
+for name in ("ASAN_OPTIONS", "FILECHECK_OPTS"):
+    config.environment[name] = os.environ.get(name, "")

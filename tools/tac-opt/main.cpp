@@ -74,7 +74,10 @@ Error planModel(const Flags &flags, Model &model,
       return Error::success();
     }));
   TAC_TRY(flags.insight.answer(plan, flags.input, files, out));
-  TAC_TRY(flags.insight.checkLimits(plan));
+  // A plan that is over a limit is worth looking at, but its model is not
+  // written.
+  if (Error overLimit = flags.insight.checkLimits(plan))
+    return llvm::joinErrors(std::move(overLimit), files.commit());
   return inContext(flags.input, flags.split.write(model, plan, files));
 }
 

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Runs the formatters, linters and the type checker, after scripts/test.sh has built.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run -Werror
+.venv/bin/ruff check -q
+.venv/bin/ruff format -q --check
+.venv/bin/mypy
+git ls-files -z '*.cpp' | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+  { grep -v 'warnings\? generated' || true; }
