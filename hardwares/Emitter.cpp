@@ -103,6 +103,12 @@ Value Emitter::floats(float value, ArrayRef<int64_t> shape) {
   return intern(tfl::createFloatConstant(builder, location, value, shape));
 }
 
+Value Emitter::floatArray(ArrayRef<float> elements, ArrayRef<int64_t> shape) {
+  return constant(RankedTensorType::get(shape, builder.getF32Type()),
+                  {reinterpret_cast<const char *>(elements.data()),
+                   elements.size() * sizeof(float)});
+}
+
 Value Emitter::constant(RankedTensorType type, StringRef bytes) {
   return intern(tfl::createConstant(builder, location, type, bytes));
 }

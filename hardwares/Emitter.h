@@ -51,6 +51,7 @@ public:
              std::optional<ArrayRef<int64_t>> shape = {});
   /// A float32 constant with `value` in every element.
   Value floats(float value, ArrayRef<int64_t> shape = {});
+  Value floatArray(ArrayRef<float> elements, ArrayRef<int64_t> shape);
   /// A constant from bytes as a .tflite file stores them.
   Value constant(RankedTensorType type, StringRef bytes);
 

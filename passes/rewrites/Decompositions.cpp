@@ -17,9 +17,7 @@ Value negate(Emitter &emit, Value value) {
     return nullptr;
   for (float &element : *elements)
     element = -element;
-  return emit.constant(cast<RankedTensorType>(value.getType()),
-                       {reinterpret_cast<const char *>(elements->data()),
-                        elements->size_in_bytes()});
+  return emit.floatArray(*elements, dimsOf(value));
 }
 
 Value reduceLast(Emitter &emit, tfl::OpKind kind, Value input) {

@@ -136,6 +136,72 @@ Replacement reverseToGather(Operation *op, Emitter &emit) {
   return asResult(op, emit, reversed);
 }
 
+/// The one axis along which `update` is shorter than `whole`. Along the others
+/// it can only start at 0.
+std::optional<int64_t> updatedAxis(Value whole, Value update) {
+  if (rankOf(whole) != rankOf(update) || productOf(dimsOf(whole)) < 1 ||
+      productOf(dimsOf(update)) < 1)
+    return std::nullopt;
+  std::optional<int64_t> axis;
+  for (auto [i, size, part] : llvm::enumerate(dimsOf(whole), dimsOf(update))) {
+    if (part > size || (part < size && axis))
+      return std::nullopt;
+    if (part < size)
+      axis = i;
+  }
+  return axis;
+}
+
+Value castTo(Emitter &emit, Value value, tfl::ElementType element) {
+  if (!value)
+    return nullptr;
+  return emit.op(OpKind::Cast,
+                 tfl::tensorType(value.getContext(), dimsOf(value), element),
+                 value);
+}
+
+/// For each of `size` positions its own index or, for `length` of them from
+/// `start` on, one that counts up from `size`. All are floats.
+Value spliceIndices(Emitter &emit, Value start, int64_t size, int64_t length) {
+  auto clamp = [&](Value value, int64_t most) {
+    return emit.binary(OpKind::Minimum, emit.unary(OpKind::Relu, value),
+                       emit.floats(most));
+  };
+  Value own = emit.floatArray(llvm::to_vector_of<float>(llvm::seq(size)), size);
+  Value offset = emit.binary(OpKind::Sub, own, clamp(start, size - length));
+  Value nearest = clamp(offset, length - 1);
+  Type flags =
+      tfl::tensorType(own.getContext(), dimsOf(own), tfl::ElementType::Bool);
+  Value inside = emit.op(OpKind::Equal, flags, {offset, nearest});
+  Value spliced = emit.binary(OpKind::Add, nearest, emit.floats(size));
+  return emit.op(OpKind::SelectV2, own.getType(), {inside, spliced, own});
+}
+
+Replacement updateSliceToGather(Operation *op, Emitter &emit) {
+  using enum tfl::ElementType;
+  Value whole = op->getOperand(0), update = op->getOperand(1),
+        starts = op->getOperand(2);
+  std::optional<int64_t> axis = updatedAxis(whole, update);
+  if (!axis || dimsOf(starts) != ArrayRef(rankOf(whole)))
+    return {};
+  int64_t size = dimsOf(whole)[*axis], length = dimsOf(update)[*axis];
+  if (size + length > maxHalfInteger)
+    return {};
+  Value indices;
+  if (auto known = tfl::constantInts(starts)) {
+    auto list = llvm::to_vector(llvm::seq(size));
+    int64_t start = std::clamp<int64_t>((*known)[*axis], 0, size - length);
+    llvm::copy(llvm::seq(size, size + length), list.begin() + start);
+    indices = emit.ints(list);
+  } else {
+    Value start =
+        gather(emit, castTo(emit, starts, Float32), 0, emit.ints(*axis));
+    indices = castTo(emit, spliceIndices(emit, start, size, length), Int32);
+  }
+  return {
+      gather(emit, emit.concatenate({whole, update}, *axis), *axis, indices)};
+}
+
 bool indexesShortAxis(mlir::OpOperand &use) {
   Operation *reader = use.getOwner();
   if (tfl::kindOf(reader) != OpKind::Gather || use.getOperandNumber() != 1 ||
@@ -152,11 +218,9 @@ Replacement reshapeIndicesAsFloats(Operation *op, Emitter &emit) {
   if (tfl::elementTypeOf(input.getType()) != tfl::ElementType::Int32 ||
       !llvm::all_of(result.getUses(), indexesShortAxis))
     return {};
-  auto floats = RankedTensorType::get(dimsOf(input),
-                                      mlir::Float32Type::get(op->getContext()));
-  return {emit.op(
-      OpKind::Cast, result.getType(),
-      emit.reshape(emit.op(OpKind::Cast, floats, input), dimsOf(result)))};
+  Value floats = castTo(emit, input, tfl::ElementType::Float32);
+  return {emit.op(OpKind::Cast, result.getType(),
+                  emit.reshape(floats, dimsOf(result)))};
 }
 
 } // namespace
@@ -183,6 +247,10 @@ std::vector<Rewrite> gatherRewrites() {
        "REVERSE_V2 becomes GATHER",
        {OpKind::ReverseV2},
        reverseToGather},
+      {"update-slice-to-gather",
+       "A DYNAMIC_UPDATE_SLICE along one axis becomes CONCATENATION and GATHER",
+       {OpKind::DynamicUpdateSlice},
+       updateSliceToGather},
       {"reshape-indices-as-floats",
        "Indices into at most 2048 rows are cast to float for their RESHAPE",
        {OpKind::Reshape},

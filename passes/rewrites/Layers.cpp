@@ -138,9 +138,7 @@ Value transposeConstant(Emitter &emit, Value matrix) {
   SmallVector<float> moved(elements->size());
   for (auto [i, element] : llvm::enumerate(*elements))
     moved[i % columns * rows + i / columns] = element;
-  return emit.constant(
-      tfl::withShape(matrix.getType(), {columns, rows}),
-      {reinterpret_cast<const char *>(moved.data()), moved.size_in_bytes()});
+  return emit.floatArray(moved, {columns, rows});
 }
 
 /// A x B is the transpose of B' x A'. The transposes are spelt out, since

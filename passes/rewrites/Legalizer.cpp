@@ -60,7 +60,8 @@ std::optional<Legalizer::Choice> Legalizer::cheapest(Operation *op,
   for (const Rewrite *rewrite : candidates) {
     Substitution trial(op, *rewrite, pricer.shapes);
     std::optional<Choice> choice = complete(trial, *rewrite, device);
-    if (choice && (!best || choice->cost < best->cost))
+    if (choice && (!best || std::pair(choice->cost, choice->used.size()) <
+                                std::pair(best->cost, best->used.size())))
       best = std::move(choice);
   }
   if (!best && open.empty() && !op->use_empty())

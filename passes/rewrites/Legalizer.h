@@ -51,13 +51,4 @@ private:
   llvm::DenseMap<std::pair<Type, Attribute>, Value> constants;
 };
 
-inline std::optional<RewrittenOp> priceRewritten(Operation *op, unsigned device,
-                                                 OpPricer &pricer) {
-  return Legalizer(pricer).price(op, device);
-}
-inline Expected<SmallVector<Operation *>>
-applyRewritten(Operation *op, unsigned device, OpPricer &pricer) {
-  return Legalizer(pricer).apply(op, device);
-}
-
 } // namespace tac

@@ -16,19 +16,10 @@ struct Range {
 };
 using Ranges = SmallVector<Range, 5>;
 
-/// LiteRT makes an ellipsis stand for at least one axis, and TensorFlow not.
-bool hasEmptyEllipsis(Operation *op) {
-  int64_t added = llvm::popcount<uint32_t>(tfl::intOption(op, "new_axis_mask"));
-  return tfl::intOption(op, "ellipsis_mask") &&
-         productOf(dimsOf(op->getOperand(1))) - added >
-             rankOf(op->getOperand(0));
-}
-
 /// One for each axis of the input. Nothing if the slice is empty or ambiguous,
 /// or depends on the run.
 std::optional<Ranges> rangesOf(Operation *op) {
-  if (!llvm::all_of(op->getOperands().drop_front(), tfl::isConstant) ||
-      hasEmptyEllipsis(op))
+  if (!llvm::all_of(op->getOperands().drop_front(), tfl::isConstant))
     return std::nullopt;
   SmallVector<Slicing, 1> slicings = slicingsOf(op, Shapes());
   if (slicings.empty())

@@ -74,7 +74,8 @@ bool Substitution::takeOver(Replacement values, Emitter &emit) {
     result.replaceAllUsesWith(value);
   }
   operands.assign(op->operand_begin(), op->operand_end());
-  op->dropAllReferences();
+  for (mlir::OpOperand &operand : op->getOpOperands())
+    operand.drop();
   return true;
 }
 

@@ -2,12 +2,25 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from ai_edge_litert.interpreter import OpResolverType
-from litert_support import BUILTIN_KERNELS, assert_same_results, compile_mlir, partition, run_model, slow_cpu_config
+
+from litert_support import (
+    BIN,
+    BUILTIN_KERNELS,
+    ROOT,
+    assert_same_results,
+    compile_mlir,
+    partition,
+    run_model,
+    slow_cpu_config,
+)
 from op_graph import Graph, Tensor, quantized
+from test_real_models import MODELS, resolver_for
 
 OPS_PER_MODEL = int(os.environ.get("TAC_REWRITE_SAMPLES", "40"))
 INT8, UINT8 = quantized("i8", 0.05, -3), quantized("u8", 0.02, 120)
@@ -227,6 +240,15 @@ def reverse_to_slices(g):
     g.op("reverse_v2", [x, g.constant([some_axis(g, len(x.shape))])], x)
 
 
+@refused("DYNAMIC_UPDATE_SLICE")
+def update_slice_to_gather(g):
+    x = some_input(g, least=2, elements=["f32", INT8, "i32"])
+    shape, axis = list(x.shape), some_axis(g, len(x.shape))
+    shape[axis] = between(g, 1, shape[axis] - 1)
+    starts = pick(g, [fed(g), g.constant])(g.rng.choice([-9, -1, 0, 1, 2, 3, 5, 2**31 - 1], len(shape)))
+    g.op("dynamic_update_slice", [x, g.input(shape, x.element), starts], x)
+
+
 @refused("RESHAPE", input0__type="int32")
 def reshape_indices_as_floats(g):
     def reshaped(values):
@@ -442,6 +464,24 @@ def test_quantized_mean_must_be_named_and_is_then_off_by_little(tmp_path):
         assert np.abs(expected.astype(int) - actual).max() <= 2
 
 
+def test_convolutions_without_a_bias_get_zeros(tmp_path):
+    def convolutions(with_bias):
+        g = Graph()
+        x = g.input([1, 4, 4, 3])
+        for kind, shape, options in [
+            ("conv_2d", [6, 1, 1, 3], {}),
+            ("depthwise_conv_2d", [1, 1, 1, 6], {"depth_multiplier": 2}),
+        ]:
+            bias = [g.constant(np.zeros(6), "f32")] if with_bias else []
+            g.op(kind, [x, g.weights(shape), *bias], x.shaped([1, 4, 4, 6]), **CONV, **options)
+        return g
+
+    # LiteRT cannot run the original.
+    _, after, plan = rewrite(tmp_path, convolutions(False), deny=[{"when": {"input_count": 2}}])
+    assert applied(plan) == {"zero-bias"}
+    assert_same_results(compile_mlir(tmp_path, convolutions(True).text()), after, tolerance=0)
+
+
 def test_dynamic_batch_can_still_be_resized(tmp_path):
     g = Graph()
     x = g.input([-1, 4, 6])
@@ -453,7 +493,14 @@ def test_dynamic_batch_can_still_be_resized(tmp_path):
     g.op("mirror_pad", [x, paddings], x.shaped([-1, 7, 8]), mode="#tfl<mirror_pad_attr REFLECT>")
     bounds = [g.constant([0, -1]), g.constant([0, 0]), g.constant([1, 1])]
     g.op("strided_slice", [x, *bounds], x.shaped([-1, 6]), **dict(zip(MASKS, [1, 1, 0, 0, 2], strict=True)))
-    g.op("fully_connected", [x, g.weights([3, 6])], x.shaped([-1, 3]), keep_num_dims=False, weights_format="DEFAULT", **NONE)
+    g.op(
+        "fully_connected",
+        [x, g.weights([3, 6])],
+        x.shaped([-1, 3]),
+        keep_num_dims=False,
+        weights_format="DEFAULT",
+        **NONE,
+    )
     before, after, plan = rewrite(tmp_path, g, allow=[{"ops": ["RESHAPE", "SLICE", "CONCATENATION", "CONV_2D"]}])
     assert devices(plan) == ["NPU"]
     for batch in (1, 3):
@@ -492,3 +539,21 @@ def test_case8_mirror_pads_do_not_split_convolutions(tmp_path, has_mirror_pad):
     assert devices(plan["subgraphs"][0]) == ["NPU"]
     assert applied(plan["subgraphs"][0]) == (set() if has_mirror_pad else {"mirror-pad-to-slices"})
     assert_same_results(before, after, tolerance=0)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=lambda path: path.stem)
+def test_real_model_is_the_same_when_every_rewrite_pays(tmp_path, model):
+    rewritten, _ = partition(model, tmp_path, slow_cpu_config(tmp_path), "--device-specs=DSP,GPU,CPU")
+    if (resolver := resolver_for(model)) is not None:
+        assert_same_results(model, rewritten, tolerance=1e-4, resolver=resolver)
+
+
+def test_at_most_a_quarter_of_the_refused_ops_remain():
+    names = {"bert_encoder", "nmp", "torchaudio_conformer", "model_1", "dilated_conv", "lattice"}
+    names.add("toy_model_with_kv_cache_multi_signature")
+    models = [model for model in MODELS if model.stem in names]
+    if len(models) < len(names):
+        pytest.skip("needs the models of docs/rewrites.md in $TAC_TEST_MODELS")
+    command = [sys.executable, ROOT / "benchmarks/rewrites.py", f"--tac-opt={BIN / 'tac-opt'}", *models]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
