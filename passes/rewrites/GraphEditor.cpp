@@ -1,6 +1,7 @@
 #include "tac/passes/rewrites/GraphEditor.h"
 
 #include "tac/dialect/Constants.h"
+#include "tac/dialect/Overwrites.h"
 #include "tac/dialect/ShapeRules.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -113,6 +114,12 @@ public:
           break;
         }
     }
+    if (!copy.edits.empty())
+      copyOverwrittenOperands(*copy.function, shapes,
+                              [&](Operation *made, Operation *writer) {
+                                copy.positions.insert_or_assign(
+                                    made, unsigned{copy.positions.at(writer)});
+                              });
     return std::move(copy);
   }
 

@@ -13,6 +13,8 @@ namespace {
 
 using tfl::OpKind;
 
+constexpr size_t maxReadersTried = 8;
+
 bool isHigh(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor && tensor.getShape().size() > deviceRank;
@@ -47,7 +49,19 @@ private:
     if (isElementwise(kind) && rankOf(value) <= 1 &&
         dimsOf(value) == shape.take_back(rankOf(value)))
       return value;
-    return emit.reshape(beneathReshapes(value), shape);
+    value = beneathReshapes(value);
+    // An earlier op may have read it in this shape already.
+    size_t tries = maxReadersTried;
+    for (Operation *user : value.getUsers()) {
+      if (tries-- == 0 || dimsOf(value) == shape)
+        break;
+      if (tfl::kindOf(user) == OpKind::Reshape &&
+          user->getOperand(0) == value && user->getBlock() == op->getBlock() &&
+          user->isBeforeInBlock(op) && isLayoutOp(user, scope) &&
+          dimsOf(user->getResult(0)) == shape)
+        return user->getResult(0);
+    }
+    return emit.reshape(value, shape);
   }
 
   Value rebuild(ArrayRef<int64_t> shape, ArrayRef<Value> operands,

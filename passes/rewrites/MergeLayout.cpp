@@ -140,14 +140,25 @@ Value beforeReshape(Value operand, Operation *layout, const GraphScope &scope,
              : nullptr;
 }
 
+/// QUANTIZE rounds ties one way in its vector loop and another in its tail, and
+/// whether MAXIMUM keeps a NaN depends on which axis is broadcast.
+bool dependsOnLayout(Operation *op) {
+  OpKind kind = tfl::kindOf(op);
+  Value result = op->getResult(0);
+  if (kind != OpKind::Maximum && kind != OpKind::Minimum)
+    return kind == OpKind::Quantize;
+  return tfl::isFloat(tfl::elementTypeOf(result.getType())) &&
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return !isSingle(operand) && dimsOf(operand) != dimsOf(result);
+         });
+}
+
 /// Runs an elementwise op before `layout`, which gives one of its operands.
 Value sinkPast(Operation *op, Operation *layout, const GraphScope &scope,
                Emitter &emit) {
   bool transposes = isTranspose(layout);
-  // QUANTIZE rounds ties one way in its vector loop and another in its tail.
-  if ((transposes && tfl::kindOf(op) == OpKind::Quantize) ||
-      !leadsToMerge(op, transposes) || !isLayoutOp(layout, scope) ||
-      !scope.mayReshape(op))
+  if (!leadsToMerge(op, transposes) || !isLayoutOp(layout, scope) ||
+      !scope.mayReshape(op) || (transposes && dependsOnLayout(op)))
     return nullptr;
   Value result = op->getResult(0);
   ArrayRef<int64_t> from = dimsOf(layout->getOperand(0));

@@ -36,6 +36,7 @@ target_sources(tac PRIVATE
   Ops.cpp
   OpSyntax.cpp
   OpVerifier.cpp
+  Overwrites.cpp
   ShapeRules.cpp
   Shapes.cpp
   Slicing.cpp
