@@ -2,6 +2,7 @@ target_sources(tac PRIVATE
   Constraints.cpp
   Facade.cpp
   Listing.cpp
+  HiddenCallees.cpp
   MlirText.cpp
   Model.cpp
   Partitioner.cpp

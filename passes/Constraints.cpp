@@ -43,7 +43,11 @@ Expected<Shape> parseShape(StringRef text) {
 
 /// For a value that JSON may give as a number or a list as well as a string.
 std::string spelled(JsonValue value) {
-  return value.json().is_string() ? value.text().str() : toText(value.json());
+  if (value.json().is_number())
+    return std::to_string(value.count());
+  if (!value.json().is_array())
+    return value.text().str();
+  return llvm::join(llvm::map_range(value.items(), spelled), ",");
 }
 
 } // namespace

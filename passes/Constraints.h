@@ -32,7 +32,7 @@ struct Constraints {
   /// How often a loop is taken to run.
   uint64_t tripCount = 10;
 
-  /// Adds those of a JSON file (docs/constraints.md).
+  /// Adds those of a JSON file (docs/command-line.md).
   Error addFile(StringRef path);
 
   /// Adds one as the command line spells it: `flag` is "pin", "forbid",

@@ -19,6 +19,22 @@ solver::Problem withoutRewrites(const SubgraphPlan &plan,
   return problem;
 }
 
+/// Only ops that the user keeps off some device can make limits unreachable.
+Error withConstrainedOps(Error error, const PlannedFunction &planned) {
+  constexpr size_t maxShown = 5;
+  std::string message = llvm::toString(std::move(error));
+  size_t shown = 0;
+  for (auto [op, record] : llvm::zip(planned.ops, planned.plan.ops)) {
+    auto *there = llvm::find_if(record.devices, [](const OpOnDevice &d) {
+      return d.refusal && d.refusal->byUser;
+    });
+    if (there != record.devices.end() && shown++ < maxShown)
+      message += "\n  " + tfl::describeOp(op) + " is bound by '" +
+                 there->refusal->rule + "'";
+  }
+  return makeError("{0}", message);
+}
+
 /// How often the solution uses each rewrite.
 llvm::MapVector<StringRef, unsigned> rewritesInUse(const SubgraphPlan &plan) {
   llvm::MapVector<StringRef, unsigned> counts;
@@ -37,7 +53,11 @@ planFunction(FuncOp function, const PlanningContext &context, double effort) {
   OpPricer pricer(function, context);
   TAC_ASSIGN(PlannedFunction planned, priceFunction(function, pricer));
   SubgraphPlan &plan = planned.plan;
-  TAC_ASSIGN(plan.solution, solver::solve(plan.problem, {.effort = effort}));
+  Expected<solver::Solution> solution =
+      solver::solve(plan.problem, {.effort = effort});
+  if (!solution)
+    return withConstrainedOps(solution.takeError(), planned);
+  plan.solution = std::move(*solution);
   if (plan.solution.isOptimal() && rewritesInUse(plan).empty())
     return planned;
   if (llvm::none_of(plan.problem.ops, [](auto &op) { return op.needsRewrite; }))

@@ -90,11 +90,35 @@ private:
       }
       node.cost.push_back(cost);
     }
-    if (*llvm::min_element(node.cost) != solver::unsupported)
-      return Error::success();
+    return checkPlaceable(op, node, record);
+  }
+
+  /// Whether the op alone has more weights than a partition there may hold.
+  bool isTooHeavy(const solver::Op &node, const solver::Device &device) const {
+    if (!device.maxWeightBytes)
+      return false;
+    uint64_t bytes = 0;
+    for (unsigned weight :
+         llvm::SmallDenseSet<unsigned>(llvm::from_range, node.weights))
+      bytes = llvm::SaturatingAdd(bytes, problem.weightBytes[weight]);
+    return bytes > *device.maxWeightBytes;
+  }
+
+  Error checkPlaceable(Operation *op, const solver::Op &node,
+                       const PlannedOp &record) const {
+    for (auto [device, cost] : llvm::zip(problem.devices, node.cost))
+      if (cost != solver::unsupported && !isTooHeavy(node, device))
+        return Error::success();
     std::string reasons;
-    for (auto [device, there] : llvm::zip(problem.devices, record.devices))
-      reasons += "\n  not on " + device.name + ": " + there.refusal->reason;
+    for (auto [device, cost, there] :
+         llvm::zip(problem.devices, node.cost, record.devices))
+      reasons +=
+          "\n  not on " + device.name + ": " +
+          (cost == solver::unsupported
+               ? there.refusal->reason
+               : llvm::formatv("its weights are over max-weight-bytes, {0}",
+                               *device.maxWeightBytes)
+                     .str());
     return makeError("{0} can run on no device:{1}", tfl::describeOp(op),
                      reasons);
   }

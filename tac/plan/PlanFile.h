@@ -1,4 +1,4 @@
-// The plan file: the problem and the answer as JSON (docs/plans.md).
+// The plan file: the problem and the answer as JSON (docs/formats.md).
 #pragma once
 
 #include "tac/plan/Plan.h"

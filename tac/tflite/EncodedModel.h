@@ -25,6 +25,11 @@ public:
   /// Pads with zeros until the size is `remainder` modulo `alignment`.
   void align(uint64_t alignment, uint64_t remainder = 0);
 
+  /// Pieces within this read-only file mapping are paged in just before they
+  /// are
+  /// written and out again afterwards, so that memory use does not grow.
+  void setMapping(StringRef bytes) { mapping = bytes; }
+
   uint64_t size() const { return totalSize; }
   void writeTo(raw_ostream &out) const;
 
@@ -32,6 +37,7 @@ private:
   std::vector<StringRef> pieces;
   std::list<std::string> storage;
   uint64_t totalSize = 0;
+  StringRef mapping;
 };
 
 } // namespace tac::tflite

@@ -203,6 +203,8 @@ FileLayout::finish(Reference root, StringRef appendixFile, StringRef appendix) {
   }
 
   EncodedModel file;
+  if (source && source->isMapped())
+    file.setMapping(source->bytes());
   file.append(file.own({head.begin(), head.end()}));
   file.append(std::move(body));
   file.align(trailerAlignment);

@@ -19,6 +19,9 @@ public:
   open(std::unique_ptr<llvm::MemoryBuffer> file);
 
   StringRef bytes() const { return file->getBuffer(); }
+  bool isMapped() const {
+    return file->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+  }
   Table model() const { return root; }
   Table subgraph(size_t index) const {
     return root.children(ModelSlot::Subgraphs)[index];

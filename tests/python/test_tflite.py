@@ -256,3 +256,25 @@ def test_blockwise_scales_survive_also_as_text(tmp_path, flags):
         kept = next(t for t in tensors if t.name == b"weights").quantization.details
         assert (kept.blockSize, kept.zeroPoints) == (2, -1)
         assert bytes(written.buffers[tensors[kept.scales].buffer].data) == scales
+
+
+def test_newer_fields_of_tables_that_must_change_survive(tmp_path, flags, monkeypatch):
+    def end_with_new_fields(builder):
+        builder.current_vtable += [0, 0, 0]
+        builder.PrependInt32Slot(6, 12345, 0)
+        builder.PrependUOffsetTRelativeSlot(8, builder.CreateSharedString("new"), 0)
+        builder.PrependInt8Slot(7, 7, 0)
+        return builder.EndObject()
+
+    def start_after_the_string(builder):
+        builder.CreateSharedString("new")
+        builder.StartObject(6)
+
+    monkeypatch.setattr(schema, "SubGraphStart", start_after_the_string)
+    monkeypatch.setattr(schema, "SubGraphEnd", end_with_new_fields)
+    result = planned(save(diamond(), tmp_path / "in.tflite"), flags)
+    table = schema.Model.GetRootAs(result.read_bytes(), 0).Subgraphs(0)._tab
+    assert op_names(load(result))[0] == "round"
+    assert table.GetSlot(16, 0, flatbuffers.number_types.Int32Flags) == 12345
+    assert table.GetSlot(18, 0, flatbuffers.number_types.Int8Flags) == 7
+    assert table.String(table.Pos + table.Offset(20)) == b"new"

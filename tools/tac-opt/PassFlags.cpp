@@ -3,6 +3,7 @@
 #include "Program.h"
 #include "tac/dialect/Dialect.h"
 #include "tac/dialect/ForeignSyntax.h"
+#include "tac/passes/HiddenCallees.h"
 #include "tac/passes/MlirText.h"
 
 #include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
@@ -16,6 +17,12 @@ bool wasGiven(function_ref<bool(StringRef)> picks) {
   return llvm::any_of(cl::getRegisteredOptions(), [&](const auto &entry) {
     return entry.second->getNumOccurrences() && picks(entry.first);
   });
+}
+
+mlir::LogicalResult addNamedPasses(mlir::PassManager &passes) {
+  protectHiddenCallees(passes);
+  return mlir::MlirOptMainConfig::createFromCLOptions().setupPassPipeline(
+      passes);
 }
 
 } // namespace
@@ -65,11 +72,12 @@ Error PassFlags::drive(std::unique_ptr<llvm::MemoryBuffer> input, Format format,
   config.allowUnregisteredDialects(true);
   if (format == Format::Bytecode)
     config.emitBytecode(true);
-  if (target)
-    config.setPassPipelineSetupFn([&](mlir::PassManager &passes) {
-      addPartitionPipeline(passes, target, onPlan);
-      return mlir::success();
-    });
+  config.setPassPipelineSetupFn([&](mlir::PassManager &passes) {
+    if (!target)
+      return addNamedPasses(passes);
+    addPartitionPipeline(passes, target, onPlan);
+    return mlir::success();
+  });
   if (mlir::failed(
           mlir::MlirOptMain(out, parsableCopy(*input), registry, config)))
     return makeError("");
@@ -81,9 +89,7 @@ Error PassFlags::run(Model &model, StringRef name) const {
   mlir::PassManager passes(model.module()->getName(),
                            mlir::PassManager::Nesting::Implicit);
   if (mlir::failed(mlir::applyPassManagerCLOptions(passes)) ||
-      mlir::failed(
-          mlir::MlirOptMainConfig::createFromCLOptions().setupPassPipeline(
-              passes)))
+      mlir::failed(addNamedPasses(passes)))
     return makeError("cannot set up the passes");
   TAC_ASSIGN(auto remarks, runPasses(passes, model.module(), name));
   printNotes(remarks);

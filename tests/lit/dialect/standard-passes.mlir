@@ -28,3 +28,16 @@ func.func private @helper(%x: tensor<2xf32>) -> tensor<2xf32> {
   %0 = "tfl.abs"(%x) : (tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
 }
+
+// Functions that only a string or an unregistered op names are still in use.
+// CHECK-LABEL: @hidden
+// CHECK-NOT: tac.callees
+// CHECK: func.func private @init
+// CHECK: func.func private @branch
+func.func @hidden(%go: tensor<i1>) {
+  "tfl.call_once"() {session_init_function = "init"} : () -> ()
+  "tf.If"(%go) <{else_branch = @branch, then_branch = @branch}> : (tensor<i1>) -> ()
+  return
+}
+func.func private @init() { return }
+func.func private @branch() { return }
