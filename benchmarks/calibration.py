@@ -8,23 +8,19 @@ import tempfile
 from pathlib import Path
 
 import tac
-from tac import _measure
 from tac._cache import Measurer
+from tac._calibrate_cpu import measure_cpu
 from tac._worker import Worker
 from tac.calibrate import Settings, calibrate
 
 
 def measure_all(models: list[Path], cache: Path) -> dict[Path, float]:
     """The time of each model that LiteRT runs."""
-    times = {}
     with Worker() as worker:
-        measurer = Measurer(worker, cache)
-        for model in models:
-            try:
-                times[model] = measurer.measure(_measure.cpu_whole, model, Settings())
-            except tac.TacError:
-                print(f"LiteRT does not run {model.name}")
-    return times
+        times = measure_cpu(models, [], Measurer(worker, cache), Settings(), lambda items, _: items)
+    for model in times.failures:
+        print(f"LiteRT does not run {model.name}")
+    return times.runs
 
 
 def predict(known: list[Path], unseen: list[Path], cache: Path, config: Path) -> dict[Path, float]:
@@ -44,7 +40,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cache = flags.cache or Path(scratch)
         measured = measure_all(sorted(flags.folder.rglob("*.tflite")), cache)
-        medians, everything = [], []
+        medians: list[float] = []
+        everything: list[float] = []
         for seed in range(flags.splits):
             models = random.Random(seed).sample(list(measured), len(measured))
             halves = models[::2], models[1::2]

@@ -8,9 +8,14 @@
 #include "tac/passes/split/Composites.h"
 #include "tac/passes/split/Pieces.h"
 #include "tac/passes/split/SplitFolder.h"
+#include "tac/plan/Explanation.h"
+#include "tac/plan/NodeData.h"
 #include "tac/plan/PlanFile.h"
+#include "tac/plan/Report.h"
 #include "tac/plan/Summary.h"
 #include "tac/support/Text.h"
+
+#include "llvm/Support/Path.h"
 
 namespace tac::facade {
 namespace {
@@ -60,16 +65,44 @@ Expected<Options> optionsOf(const Request &request) {
   return options;
 }
 
-Expected<Partitioned> planAndWrite(Model &model, const Partitioner &partitioner,
+/// Stages what `write` prints, unless `path` is empty.
+Error stageIfAsked(OutputFiles &files, StringRef path,
+                   function_ref<void(raw_ostream &)> write) {
+  if (path.empty())
+    return Error::success();
+  return files.add(path, [&](raw_ostream &out) {
+    write(out);
+    return Error::success();
+  });
+}
+
+Error describe(const Plan &plan, StringRef modelName, const Request &request,
+               OutputFiles &files, raw_ostream &summary) {
+  printSummary(plan, summary);
+  bool ranks = request.blockers || !request.report.empty();
+  auto rankings = ranks ? rankBlockers(plan) : std::vector<BlockerRanking>();
+  if (request.blockers)
+    printBlockers(plan, rankings, summary);
+  for (const std::string &op : request.explain)
+    TAC_TRY(inContext("explain " + op, printExplanations(plan, op, summary)));
+  TAC_TRY(stageIfAsked(files, request.report, [&](raw_ostream &out) {
+    writeReport(plan, rankings, modelName, out);
+  }));
+  return stageIfAsked(files, request.nodeData,
+                      [&](raw_ostream &out) { writeNodeData(plan, out); });
+}
+
+Expected<Partitioned> planAndWrite(Model &model, StringRef name,
+                                   const Partitioner &partitioner,
                                    const Request &request, Format format) {
   Partitioned result;
   llvm::raw_string_ostream planText(result.plan), summary(result.summary),
       bytes(result.model);
   TAC_ASSIGN(Plan plan, partitioner.partition(model));
   writePlanFile(plan, planText);
-  printSummary(plan, summary);
 
   OutputFiles files;
+  TAC_TRY(describe(plan, name, request, files, summary));
   if (!request.splitDir.empty()) {
     TAC_ASSIGN(SplitModel split, splitModel(model));
     TAC_TRY(stageSplit(split, request.splitDir, files));
@@ -81,11 +114,8 @@ Expected<Partitioned> planAndWrite(Model &model, const Partitioner &partitioner,
   llvm::append_range(result.notes, dropped);
   for (std::string &note : result.notes)
     note = printable(note);
-  if (!request.output.empty())
-    TAC_TRY(files.add(request.output, [&](raw_ostream &out) {
-      out << result.model;
-      return Error::success();
-    }));
+  TAC_TRY(stageIfAsked(files, request.output,
+                       [&](raw_ostream &out) { out << result.model; }));
   TAC_TRY(files.commit());
   return result;
 }
@@ -124,7 +154,8 @@ Result<Partitioned> partition(const Input &input, const Request &request) {
                Partitioner::create(std::move(options)));
     TAC_ASSIGN(Model model, read(input));
     return inContext(input.path,
-                     planAndWrite(model, partitioner, request, format));
+                     planAndWrite(model, llvm::sys::path::filename(input.path),
+                                  partitioner, request, format));
   });
 }
 

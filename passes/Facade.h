@@ -41,6 +41,11 @@ struct Request {
 
   /// As --split-dir and --npu-calls; unused if empty.
   std::string splitDir, npuCalls;
+  /// As --explain and --blockers, whose answers follow the summary.
+  std::vector<std::string> explain;
+  bool blockers = false;
+  /// As --report and --node-data; unused if empty.
+  std::string report, nodeData;
   /// A file to write the model to as well; unused if empty.
   std::string output;
   /// Of the model that is returned, and written: "tflite", "mlir" or "mlirbc".

@@ -72,17 +72,22 @@ void bindRequest(nb::module_ &module) {
       .def_rw("expected_runs", &Request::expectedRuns)
       .def_rw("trip_count", &Request::tripCount)
       .def_rw("npu_calls", &Request::npuCalls)
+      .def_rw("explain", &Request::explain)
+      .def_rw("blockers", &Request::blockers)
       .def_rw("format", &Request::format)
       .def("set_paths",
            [](Request &request, const std::vector<nb::bytes> &configs,
               const std::vector<nb::bytes> &plugins,
               const std::vector<nb::bytes> &constraints,
-              const nb::bytes &splitDir, const nb::bytes &output) {
+              const nb::bytes &splitDir, const nb::bytes &output,
+              const nb::bytes &report, const nb::bytes &nodeData) {
              request.hardwareConfigs = toPaths(configs);
              request.plugins = toPaths(plugins);
              request.constraintFiles = toPaths(constraints);
              request.splitDir = toPath(splitDir);
              request.output = toPath(output);
+             request.report = toPath(report);
+             request.nodeData = toPath(nodeData);
            });
 }
 

@@ -43,12 +43,12 @@ def _words(words: str | Iterable[str]) -> list[str]:
     return words.split(",") if isinstance(words, str) else list(words)
 
 
+def _ops(ops: Ops) -> list[str]:
+    return [str(op) for op in ([ops] if isinstance(ops, str | int) else ops)]
+
+
 def _op_rules(flag: str, rules: Mapping[str, Ops] | None) -> list[tuple[str, str]]:
-    return [
-        (flag, f"{device}={op}")
-        for device, ops in (rules or {}).items()
-        for op in ([ops] if isinstance(ops, str | int) else ops)
-    ]
+    return [(flag, f"{device}={op}") for device, ops in (rules or {}).items() for op in _ops(ops)]
 
 
 def _settings(flag: str, values: Mapping[str, object] | None) -> list[tuple[str, str]]:
@@ -78,6 +78,10 @@ def partition(
     output: StrPath | None = None,
     split_dir: StrPath | None = None,
     npu_calls: str = "",
+    explain: Ops = (),
+    blockers: bool = False,
+    report: StrPath | None = None,
+    node_data: StrPath | None = None,
 ) -> Partitioned:
     """Plans a model, which is a path or the bytes of a .tflite or MLIR file. The keywords are tac-opt's flags.
 
@@ -104,13 +108,14 @@ def partition(
     request.trip_count = trip_count
     request.effort = effort
     request.npu_calls = npu_calls
+    request.explain = _ops(explain)
+    request.blockers = blockers
     request.format = format or Path(output or "").suffix[1:] or "tflite"
     request.set_paths(
         _paths(hardware_config),
         _paths(plugins),
         _paths(constraints),
-        os.fsencode(split_dir or ""),
-        os.fsencode(output or ""),
+        *(os.fsencode(path or "") for path in (split_dir, output, report, node_data)),
     )
     plan, summary, result, notes = _core.partition(source_of(model), request)
     return Partitioned(json.loads(plan), result, summary, tuple(notes))

@@ -5,7 +5,7 @@ import json
 import os
 import platform
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
@@ -47,11 +47,12 @@ class Measurer:
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
 
-    def measure(self, function: Callable[..., _T], *arguments: object) -> _T:
-        """LiteRT's refusals are remembered too, but not its crashes."""
+    def measure(self, function: Callable[..., _T], *arguments: object, attempt: Sequence[object] = ()) -> _T:
+        """Each attempt is a measurement of its own. LiteRT's refusals are remembered too, but not its crashes."""
         if not self._folder:
             return self.worker.call(function, *arguments)
-        key = [self.machine, function.__name__, [self._digest(a) if isinstance(a, Path) else a for a in arguments]]
+        contents = [self._digest(part) if isinstance(part, Path) else part for part in [*arguments, *attempt]]
+        key = [self.machine, function.__name__, contents]
         path = self._folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json"
         record: dict[str, Any]
         try:

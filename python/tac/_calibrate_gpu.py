@@ -11,10 +11,11 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-from tac import _measure
+from tac import _measure, _probes
 from tac._api import partition
 from tac._backends import Settings
 from tac._cache import Measurer
+from tac._calibrate_cpu import Progress
 from tac._core import TacError
 from tac._table import Table, beyond
 
@@ -26,8 +27,6 @@ _DEVICE: dict[str, Any] = {
 }
 _PROBE_ROWS = (16, 64, 256, 512)
 _BYTES_PER_POSITION = 16
-
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ class GpuCalibration:
         """Raises TacError if there is no GPU that LiteRT can use."""
         self._measurer, self._settings = measurer, settings
         # This is never cached, because it tells which GPU the cached times must be from.
-        self._launch, self._submit = measurer.worker.call(_measure.gpu_probe, 1, True, settings)
+        self._launch, self._submit = measurer.worker.call(_measure.gpu_whole, _probes.chain(1), settings)
         adapter = re.search(r"Selected adapter: *(.*)", measurer.worker.log)
         self.name = adapter[1].strip() if adapter else "LiteRT's GPU"
         measurer.machine.append(self.name)
@@ -109,18 +108,24 @@ class GpuCalibration:
     def _add_boundary(self, table: Table, progress: Progress) -> None:
         table.add("GPU", self._launch, kind="launch")
         for rows in progress(_PROBE_ROWS, "GPU transfers"):
-            up, both = (self._time(_measure.gpu_probe, rows, returns_all)[0] for returns_all in (False, True))
+            up, both = (self._time(_measure.gpu_whole, _probes.transfer(rows, whole))[0] for whole in (False, True))
             size = rows * rows * _BYTES_PER_POSITION
             table.add("GPU", beyond(up, self._launch), kind="upload", bytes=size)
             table.add("GPU", beyond(both, up), kind="download", bytes=size)
 
     def measure(
-        self, models: Sequence[Path], op_count: int, table: Table, notes: list[str], progress: Progress
+        self,
+        models: Sequence[Path],
+        probes: Sequence[Path],
+        op_count: int,
+        table: Table,
+        notes: list[str],
+        progress: Progress,
     ) -> dict[str, Any]:
         """Adds rows to the table, and returns all of the device's config other than its prices."""
         self._add_boundary(table, progress)
-        listed = {model: _listed_ops(model) for model in models}
-        candidates = chain.from_iterable(_candidates(model, listed[model][0]) for model in models)
+        listed = {model: _listed_ops(model) for model in [*models, *probes]}
+        candidates = chain.from_iterable(_candidates(model, listed[model][0]) for model in listed)
         accepted, refused = [], {}
         for op in progress(_sample(candidates, op_count), "GPU ops"):
             try:
@@ -137,7 +142,7 @@ class GpuCalibration:
             except TacError as error:
                 notes.append(f"{model} does not run whole {error}")
         if not accepted:
-            raise TacError("the GPU ran none of these models' ops; add a model with convolutions, or use --devices=CPU")
+            raise TacError("the GPU ran none of the ops that it was given; use --devices=CPU")
 
         for ops, what in [
             (refused, "refused these, and the config now says so"),

@@ -16,6 +16,8 @@ class Request:
     expected_runs: int | None
     trip_count: int | None
     npu_calls: str
+    explain: Sequence[str]
+    blockers: bool
     format: str
     def set_paths(
         self,
@@ -24,6 +26,8 @@ class Request:
         constraints: Sequence[bytes],
         split_dir: bytes,
         output: bytes,
+        report: bytes,
+        node_data: bytes,
         /,
     ) -> None: ...
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from tac import _core
-from tac._api import convert, source_of
+from tac._api import source_of
 from tac._backends import AcceleratedModel, Array, CpuModel, Settings, blaming
 from tac._samples import sample_inputs
 from tac.manifest import Entry, Step, names
 
-_SAMPLE_SECONDS = 2e-4
-_OP_SECONDS, _MODEL_SECONDS = 3e-3, 5e-2
+_SAMPLE_SECONDS = 1e-4
+_OP_SECONDS, _MODEL_SECONDS = 6e-4, 2e-2
 _MIN_SAMPLES = 3
 _GPU_REPEATS = 5
 
@@ -23,7 +23,7 @@ _GPU_REPEATS = 5
 class IsolatedOps:
     """A model's main subgraph, with each op as a model of its own."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path | bytes) -> None:
         manifest, self.files, ops = _core.isolate_ops(source_of(model))
         self.entry: Entry = json.loads(manifest)["entries"][0]
         self.steps = {index: step for (index, _), step in zip(ops, self.entry["steps"], strict=False)}
@@ -71,45 +71,26 @@ def _cpu_time(model: CpuModel, seconds: float, settings: Settings) -> float:
     return _least_time(model.invoke, seconds, time.thread_time if settings.threads == 1 else time.perf_counter)
 
 
-def _probe(rows: int, returns_all: bool = True) -> tuple[bytes, list[Array]]:
-    """A model that does next to nothing with `rows` x `rows` x 4 floats, and its input."""
-    whole, corner = f"tensor<1x{rows}x{rows}x4xf32>", "tensor<1x1x1x4xf32>"
-    result = whole if returns_all else corner
-    body = f'%y = "tfl.relu"(%x) : ({whole}) -> {whole}'
-    if not returns_all:
-        body = f"""%begin = arith.constant dense<0> : tensor<4xi32>
-            %size = arith.constant dense<[1, 1, 1, 4]> : tensor<4xi32>
-            %y = "tfl.slice"(%x, %begin, %size) : ({whole}, tensor<4xi32>, tensor<4xi32>) -> {corner}"""
-    text = f"func.func @main(%x: {whole}) -> {result} {{\n{body}\nreturn %y : {result}\n}}"
-    return convert(text.encode()), [np.ones((1, rows, rows, 4), np.float32)]
-
-
-def _whole_inputs(model: Path) -> list[Array]:
+def _whole_inputs(model: Path | bytes) -> list[Array]:
     return sample_inputs(IsolatedOps(model).entry, np.random.default_rng(0))
 
 
-def _time_on_cpu(model: Path | bytes, inputs: list[Array], settings: Settings) -> float:
+def cpu_whole(model: Path | bytes, settings: Settings) -> float:
     with blaming("on the CPU"):
         loaded = CpuModel(model, settings)
-        loaded.bind(None, [], [])(inputs)
+        loaded.bind(None, [], [])(_whole_inputs(model))
         return _cpu_time(loaded, _MODEL_SECONDS, settings)
-
-
-def cpu_launch(settings: Settings) -> float:
-    return _time_on_cpu(*_probe(1), settings)
-
-
-def cpu_whole(model: Path, settings: Settings) -> float:
-    return _time_on_cpu(model, _whole_inputs(model), settings)
 
 
 def cpu_ops(model: Path, settings: Settings) -> list[tuple[int, float]]:
     """Each op's index, and its time with one launch."""
-    times: list[tuple[int, float]] = []
+    times = []
+
+    def time_op(index: int, op: CpuModel, _: object) -> None:
+        times.append((index, _cpu_time(op, _OP_SECONDS, settings)))
+
     with blaming("on the CPU, op by op"):
-        IsolatedOps(model).trace(
-            settings, lambda index, op, _: times.append((index, _cpu_time(op, _OP_SECONDS, settings)))
-        )
+        IsolatedOps(model).trace(settings, time_op)
     return times
 
 
@@ -122,11 +103,7 @@ def _time_on_gpu(model: Path | bytes, inputs: list[Array], settings: Settings) -
     return once, (often - once) / (_GPU_REPEATS - 1)
 
 
-def gpu_probe(rows: int, returns_all: bool, settings: Settings) -> tuple[float, float]:
-    return _time_on_gpu(*_probe(rows, returns_all), settings)
-
-
-def gpu_whole(model: Path, settings: Settings) -> tuple[float, float]:
+def gpu_whole(model: Path | bytes, settings: Settings) -> tuple[float, float]:
     return _time_on_gpu(model, _whole_inputs(model), settings)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -10,13 +11,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from tac import _measure
+from tac import _probes
 from tac._api import StrPath, convert
 from tac._backends import Settings
 from tac._cache import Measurer, processor_name, replace_file
-from tac._calibrate_gpu import GpuCalibration, Progress
+from tac._calibrate_cpu import measure_cpu
+from tac._calibrate_gpu import GpuCalibration
 from tac._core import TacError
-from tac._table import Table, beyond
+from tac._table import Table
 from tac._worker import Worker
 
 __all__ = ["Calibration", "Settings", "calibrate"]
@@ -39,27 +41,11 @@ class Calibration:
         replace_file(Path(path), re.sub(r"\n {6,}|\n {5}(?=[]}])", " ", text) + "\n")  # Rows stay on one line.
 
 
-def _measure_cpu(
-    models: Sequence[Path], measurer: Measurer, settings: Settings, table: Table, notes: list[str], progress: Progress
-) -> list[Path]:
-    """Returns the models that LiteRT runs."""
-    launch = measurer.measure(_measure.cpu_launch, settings)
-    table.add("CPU", launch, kind="launch")
-    runnable = []
-    for model in progress(models, "CPU"):
-        try:
-            whole = measurer.measure(_measure.cpu_whole, model, settings)
-            ops = measurer.measure(_measure.cpu_ops, model, settings)
-        except TacError as error:
-            notes.append(f"left out {model}: {error}")
-            continue
-        runnable.append(model)
-        table.add("CPU", whole, model=model)
-        for index, time in ops:
-            table.add("CPU", beyond(time, launch), model=model, op_index=index)
-    if not runnable:
-        raise TacError("\n".join(["LiteRT runs none of the models", *notes]))
-    return runnable
+def _write_probes(folder: Path) -> list[Path]:
+    paths = {precision: folder / f"common-ops-{precision}.tflite" for precision in _probes.PRECISIONS}
+    for precision, path in paths.items():
+        path.write_bytes(_probes.common_ops(precision))
+    return list(paths.values())
 
 
 def _start_gpu(measurer: Measurer, settings: Settings, required: bool, notes: list[str]) -> GpuCalibration | None:
@@ -98,13 +84,20 @@ def calibrate(
 
     table = Table()
     notes: list[str] = []
-    described: dict[str, dict[str, Any]] = {"CPU": {"description": processor_name()}}
-    with Worker(_TIMEOUT_SECONDS) as worker:
+    with Worker(_TIMEOUT_SECONDS) as worker, tempfile.TemporaryDirectory() as scratch:
         measurer = Measurer(worker, Path(cache) if cache else None)
-        runnable = _measure_cpu(paths, measurer, settings, table, notes, progress)
+        probes = _write_probes(Path(scratch))
+        times = measure_cpu(paths, probes, measurer, settings, progress)
+        notes += [f"left out {model}: {why}" for model, why in times.failures.items()]
+        if not times.runs:
+            raise TacError("\n".join(["LiteRT runs none of the models", *notes]))
+        times.add_to(table)
+        described: dict[str, dict[str, Any]] = {
+            "CPU": {"description": processor_name(), "launch": round(times.launch, 3)}
+        }
         if (wanted is None or "GPU" in wanted) and (gpu := _start_gpu(measurer, settings, bool(wanted), notes)):
-            described["GPU"] = gpu.measure(runnable, gpu_ops, table, notes, progress)
-    config, summary = table.fit(f"tac-calibrate, on LiteRT {metadata.version('ai-edge-litert')} with {settings}")
+            described["GPU"] = gpu.measure(list(times.runs), probes, gpu_ops, table, notes, progress)
+        config, summary = table.fit(f"tac-calibrate, on LiteRT {metadata.version('ai-edge-litert')} with {settings}")
     config["description"] = "Prices that tac-calibrate measured"
     config["devices"] = {name: members | config["devices"][name] for name, members in described.items()}
     return Calibration(config, summary, tuple(notes))
