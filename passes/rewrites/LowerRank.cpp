@@ -13,7 +13,7 @@ namespace {
 
 using tfl::OpKind;
 
-constexpr size_t maxReadersTried = 8;
+constexpr size_t maxLookBack = 32;
 
 bool isHigh(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -50,22 +50,22 @@ private:
         dimsOf(value) == shape.take_back(rankOf(value)))
       return value;
     value = beneathReshapes(value);
-    // An earlier op may have read it in this shape already.
-    size_t tries = maxReadersTried;
-    for (Operation *user : value.getUsers()) {
-      if (tries-- == 0 || dimsOf(value) == shape)
-        break;
-      if (tfl::kindOf(user) == OpKind::Reshape &&
-          user->getOperand(0) == value && user->getBlock() == op->getBlock() &&
-          user->isBeforeInBlock(op) && isLayoutOp(user, scope) &&
-          dimsOf(user->getResult(0)) == shape)
-        return user->getResult(0);
-    }
+    // A recent op may have read it in this shape already.
+    Operation *other = dimsOf(value) == shape ? nullptr : op->getPrevNode();
+    for (size_t i = 0; other && i < maxLookBack;
+         ++i, other = other->getPrevNode())
+      if (tfl::kindOf(other) == OpKind::Reshape &&
+          other->getOperand(0) == value && isLayoutOp(other, scope) &&
+          dimsOf(other->getResult(0)) == shape)
+        return other->getResult(0);
     return emit.reshape(value, shape);
   }
 
   Value rebuild(ArrayRef<int64_t> shape, ArrayRef<Value> operands,
                 ArrayRef<NamedAttribute> changes = {}) {
+    if (llvm::any_of(operands,
+                     [](Value v) { return v && isHigh(v.getType()); }))
+      return nullptr;
     return emit.like(op, tfl::withShape(result.getType(), shape), operands,
                      changes);
   }

@@ -106,6 +106,12 @@ std::optional<float> onFloats(OpKind kind, float left, float right) {
     return std::sin(left);
   case OpKind::Cos:
     return std::cos(left);
+  case OpKind::Tanh:
+    return std::tanh(left);
+  case OpKind::Logistic:
+    return 1 / (1 + std::exp(-left));
+  case OpKind::Relu:
+    return std::max(left, 0.0F);
   case OpKind::Pow:
     return std::pow(left, right);
   default:

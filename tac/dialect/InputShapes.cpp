@@ -55,6 +55,17 @@ bool isStatic(Type type) {
   return !tensor || tensor.hasStaticShape();
 }
 
+/// A `func.call` needs the very types that its callee has.
+bool isTiedToCall(Value value) {
+  return value.getDefiningOp<CallOp>() ||
+         llvm::any_of(value.getUsers(), llvm::IsaPred<CallOp>);
+}
+
+void retype(Value value, Type type) {
+  if (type != value.getType() && !isTiedToCall(value))
+    value.setType(type);
+}
+
 /// Removes or corrects what the op says about its results' former types.
 void updateAttributes(Operation *op) {
   if (llvm::all_of(op->getResultTypes(), isStatic))
@@ -81,9 +92,14 @@ public:
   Operation *refine(FuncOp function, TypeRange inputs, unsigned depth = 0) {
     Shapes before(function), after;
     for (auto [i, type] : llvm::enumerate(inputs)) {
-      function.getArgument(i).setType(type);
-      if (isStatic(type))
+      retype(function.getArgument(i), type);
+      if (isStatic(function.getArgument(i).getType()))
         function.removeArgAttr(i, storedShapeAttr);
+      else if (isStatic(type))
+        function.setArgAttr(
+            i, storedShapeAttr,
+            mlir::DenseI64ArrayAttr::get(type.getContext(),
+                                         cast<ShapedType>(type).getShape()));
     }
     Operation *misfit = nullptr;
     for (Operation &op : function.getOps())
@@ -105,7 +121,7 @@ private:
       madeSense &= shape.rank == Trust::Proved;
       // Some files state a size that really follows the inputs.
       if (shape.worst() == Trust::FromInputs)
-        result.setType(typeFrom(result, shape, Trust::Declared));
+        retype(result, typeFrom(result, shape, Trust::Declared));
     }
     if (depth < maxDepth)
       refineCall(op, depth + 1);
@@ -114,7 +130,7 @@ private:
       Dimensions shape = after.dimensions(result);
       makesSense &= shape.rank == Trust::Proved;
       if (shape.worst() != Trust::Guessed || !isStatic(result.getType()))
-        result.setType(typeFrom(result, shape, Trust::Declared));
+        retype(result, typeFrom(result, shape, Trust::Declared));
     }
     updateAttributes(op);
     after.update(op);
@@ -148,7 +164,7 @@ private:
   static void setResults(Operation *op, TypeRange one, TypeRange other) {
     for (auto [result, left, right] : llvm::zip(op->getResults(), one, other))
       if (!isStatic(result.getType()))
-        result.setType(commonType(result.getType(), left, right));
+        retype(result, commonType(result.getType(), left, right));
   }
 
   /// A size may be fixed only if every trip hands it on unchanged.
@@ -175,8 +191,7 @@ private:
     OpKind kind = tfl::kindOf(op);
     bool branches = kind == OpKind::If || kind == OpKind::StablehloCase;
     if (op->getNumOperands() == 0 ||
-        !(branches || tfl::isLoop(op) || isa<CallOp>(op) ||
-          kind == OpKind::StablehloComposite))
+        !(branches || tfl::isLoop(op) || kind == OpKind::StablehloComposite))
       return;
     ValueRange inputs = op->getOperands().drop_front(branches);
     SmallVector<FuncOp, 2> callees = ownCallees(op, inputs);

@@ -1,30 +1,34 @@
 #include "tac/dialect/Numbers.h"
 
-#include "llvm/Support/CheckedArithmetic.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace tac {
 namespace {
 
-Number combine(Number left, Number right, std::optional<int64_t> value) {
-  return {value.value_or(INT64_MAX), std::max(left.trust, right.trust)};
+template <int64_t (*Overflows)(int64_t, int64_t, int64_t &)>
+Number combine(Number left, Number right) {
+  int64_t value = 0;
+  return {Overflows(left.value, right.value, value) ? INT64_MAX : value,
+          std::max(left.trust, right.trust)};
 }
 
 } // namespace
 
 Number operator+(Number left, Number right) {
-  return combine(left, right, llvm::checkedAdd(left.value, right.value));
+  return combine<llvm::AddOverflow>(left, right);
 }
 
 Number operator-(Number left, Number right) {
-  return combine(left, right, llvm::checkedSub(left.value, right.value));
+  return combine<llvm::SubOverflow>(left, right);
 }
 
 Number operator*(Number left, Number right) {
-  return combine(left, right, llvm::checkedMul(left.value, right.value));
+  return combine<llvm::MulOverflow>(left, right);
 }
 
 Number operator/(Number left, Number right) {
-  return combine(left, right, right.value > 0 ? left.value / right.value : 0);
+  return {right.value > 0 ? left.value / right.value : 0,
+          std::max(left.trust, right.trust)};
 }
 
 Number product(ArrayRef<Number> numbers) {

@@ -157,6 +157,29 @@ bool isIndexType(Type type) {
   return element == ElementType::Int32 || element == ElementType::Int64;
 }
 
+/// Most ops of most models: elementwise on floats or quantised numbers, with a
+/// static result that has an operand's shape, which the others broadcast to.
+bool keepsStaticShape(Operation *op) {
+  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (!type || !isElementwise(tfl::kindOf(op)) || !type.hasStaticShape() ||
+      isIndexType(type))
+    return false;
+  ArrayRef<int64_t> shape = type.getShape();
+  bool matched = false;
+  for (Type operandType : op->getOperandTypes()) {
+    auto operand = dyn_cast<RankedTensorType>(operandType);
+    if (!operand || operand.getShape().size() > shape.size() ||
+        !llvm::equal(operand.getShape(),
+                     shape.take_back(operand.getShape().size()),
+                     [](int64_t size, int64_t full) {
+                       return size == full || size == 1;
+                     }))
+      return false;
+    matched |= operand.getShape() == shape;
+  }
+  return matched;
+}
+
 } // namespace
 
 Shapes::Shapes(FuncOp function) {
@@ -254,12 +277,18 @@ void Shapes::evaluateIfSmall(mlir::OpResult result, const Dimensions &shape) {
 }
 
 void Shapes::update(Operation *op) {
-  if (op->getNumResults() == 0 || tfl::isConstantOp(op))
+  if (op->getNumResults() == 0 ||
+      (op->getNumOperands() == 0 && tfl::isConstantOp(op)))
     return;
+  auto isListed = [&](Value value) { return inferred.contains(value); };
+  if (keepsStaticShape(op) && llvm::none_of(op->getOperands(), isListed)) {
+    inferred.erase(op->getResult(0));
+    return;
+  }
   RuleOutcome outcome = applyShapeRule(op, *this);
   Trust operandRank = Trust::Proved;
   for (Value operand : op->getOperands())
-    if (!isa<RankedTensorType>(operand.getType()) || inferred.contains(operand))
+    if (!isa<RankedTensorType>(operand.getType()) || isListed(operand))
       operandRank = std::max(operandRank, dimensions(operand).rank);
   for (mlir::OpResult result : op->getResults()) {
     Dimensions shape = settle(result, outcome, operandRank, *this);

@@ -128,6 +128,30 @@ def test_a_stale_static_shape_is_not_relied_on(tmp_path):
     assert_same_results(model, result, dynamic_size=4)
 
 
+def test_a_place_that_hurts_does_not_spoil_one_that_helps(tmp_path):
+    graph = RandomGraph(0, element="f32")
+    x = graph.reshape_to(graph.input([4, 30]), [2, 2, 2, 3, 5])
+    graph.reshape_to(graph.transpose(x, [0, 2, 1, 3, 4]), [4, 30])
+    graph.add("tanh", [graph.input([2, 2, 2, 3, 5])], x.shape)
+    model, result, plan = rewrite(tmp_path, graph.text(), RANK_4)
+    on_host = [op for part in plan["partitions"] if part["device"] == "CPU" for op in part["ops"]]
+    assert [op_names(plan)[op] for op in on_host] == ["tanh"]
+    assert_same_results(model, result)
+
+
+def test_a_new_reshape_does_not_let_litert_overwrite_a_tensor_in_use(tmp_path):
+    graph = RandomGraph(0, element="f32")
+    x = graph.add("tanh", [graph.input([1, 8])], [1, 8])
+    shared = graph.add("sub", [x, graph.weights([8])], [1, 8], **NONE)
+    graph.add("sub", [graph.transpose(shared, [1, 0]), graph.weights([8, 1])], [8, 1], **NONE)
+    graph.add("tanh", [graph.outputs[0]], [8, 1])
+    graph.add("abs", [shared], [1, 8])
+    device = lacking("TRANSPOSE") | {"rewrites": ["merge-layout"]}
+    model, result, plan = rewrite(tmp_path, graph.text(), device)
+    assert applied(plan)["merge-layout"]
+    assert_same_results(model, result)
+
+
 def convolve(graph, x, window, depthwise=False, channels=4):
     """A VALID convolution of `x`, which has `channels` channels."""
     is_float = x.element == "f32"
@@ -243,7 +267,7 @@ def test_composites(tmp_path, name, device, flags, count):
 
 
 def wrong_sizes(model, folder):
-    """With the shapes of its results erased: the tensors whose inferred size is not LiteRT's, and how many there are."""
+    """The tensors whose size is not LiteRT's, when it is inferred with the shapes of all results erased."""
     flat = flatbuffer_utils.read_model(str(model))
     graph = flat.subgraphs[0]
     for index, tensor in enumerate(graph.tensors):
@@ -262,10 +286,20 @@ def wrong_sizes(model, folder):
         interpreter.set_tensor(detail["index"], np.ones(detail["shape"], detail["dtype"]))
     interpreter.invoke()
     real = {f"t{d['index']}": d["shape"].prod() * np.dtype(d["dtype"]).itemsize for d in interpreter.get_tensor_details()}
-    return [(t["name"], t["bytes"], real[t["name"]]) for t in tensors if t["bytes"] != real[t["name"]]], len(tensors)
+    return [(t["name"], t["bytes"], real[t["name"]]) for t in tensors if t["bytes"] != real[t["name"]]]
 
 
 def test_inferred_sizes_are_those_of_litert(tmp_path):
     for seed in SEEDS:
         graph = RandomGraph(seed, (1, 5), dynamic=seed % 2).grow(EVERYTHING, 20)
-        assert wrong_sizes(compile_mlir(tmp_path, graph.text()), tmp_path)[0] == []
+        assert wrong_sizes(compile_mlir(tmp_path, graph.text()), tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["basic-pitch/nmp", "dtln/model_1", "litert/torchaudio_conformer", "made/bert_encoder", "visqol/lattice"],
+)
+def test_inferred_sizes_of_real_models(tmp_path, name):
+    if "TAC_TEST_MODELS" not in os.environ:
+        pytest.skip("TAC_TEST_MODELS is not set")
+    assert wrong_sizes(Path(os.environ["TAC_TEST_MODELS"], f"{name}.tflite"), tmp_path) == []

@@ -4,6 +4,7 @@ add_executable(tac-unit-tests
   cost_models/FitTest.cpp
   cost_models/LatencyTest.cpp
   cost_models/MeasureWorkTest.cpp
+  dialect/ShapesTest.cpp
   probe/ProbeTest.cpp
   plan/InsightTest.cpp
   solver/SolverTest.cpp
