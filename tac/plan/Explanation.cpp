@@ -43,7 +43,8 @@ findByIndex(const Plan &plan, unsigned subgraph, unsigned index) {
       });
   if (found.empty())
     return makeError("the plan has no op {0}: it is past the last op, only "
-                     "unpacks weights, or was replaced by a rewrite",
+                     "unpacks weights, or was replaced by a rewrite; "
+                     "--no-rewrites keeps every op",
                      index);
   return found;
 }

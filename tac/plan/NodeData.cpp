@@ -1,5 +1,7 @@
 #include "tac/plan/NodeData.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"
 
 namespace tac {
@@ -15,8 +17,26 @@ StringRef colourOf(unsigned device, unsigned host) {
   return deviceColours[(device - (device > host)) % std::size(deviceColours)];
 }
 
+/// Empty for an op that stands for no node of the input.
+std::vector<std::string> keysOf(ArrayRef<PlannedOp> ops) {
+  llvm::StringSet<> taken;
+  for (const PlannedOp &op : ops)
+    if (op.index)
+      taken.insert(op.label);
+  std::vector<std::string> keys(ops.size());
+  // Of the ops that replace one, the last gives its result.
+  for (auto [op, key] : llvm::reverse(llvm::zip(ops, keys)))
+    if (op.index)
+      key = std::to_string(*op.index);
+    else if (!llvm::all_of(op.label, llvm::isDigit) &&
+             llvm::json::isUTF8(op.label) && taken.insert(op.label).second)
+      key = op.label;
+  return keys;
+}
+
 void writeResults(const SubgraphPlan &subgraph, llvm::json::OStream &json) {
   const solver::Problem &problem = subgraph.problem;
+  std::vector<std::string> keys = keysOf(subgraph.ops);
   json.attributeObject("results", [&] {
     for (auto [position, partition] :
          llvm::enumerate(subgraph.solution.placement)) {
@@ -24,8 +44,8 @@ void writeResults(const SubgraphPlan &subgraph, llvm::json::OStream &json) {
           "{0} #{1}", problem.devices[partition.device].name, position);
       StringRef colour = colourOf(partition.device, problem.host);
       for (unsigned op : partition.ops)
-        if (std::optional<unsigned> index = subgraph.ops[op].index)
-          json.attributeObject(std::to_string(*index), [&] {
+        if (!keys[op].empty())
+          json.attributeObject(keys[op], [&] {
             json.attribute("value", value);
             json.attribute("bgColor", colour);
             json.attribute("textColor", "#000000");

@@ -5,8 +5,8 @@
 
 namespace tac {
 
-/// Nodes are keyed by their index in the input, so the ops that a rewrite of
-/// several ops made or replaced have no entry.
+/// Nodes are keyed by their index in the input. One that a rewrite replaced is
+/// keyed by the name of its result, if the new op kept that.
 void writeNodeData(const Plan &plan, raw_ostream &out);
 
 } // namespace tac

@@ -6,6 +6,7 @@ if(NOT TAC_DAGRE_DIR)
 endif()
 tac_embed_files(tac ReportLayout BASE ${TAC_DAGRE_DIR} FILES ${TAC_DAGRE_DIR}/dagre.min.js)
 
-set(sources page.html style.css notice.txt common.js overview.js blockers.js graph.js details.js table.js main.js)
+set(sources page.html style.css notice.txt common.js overview.js blockers.js layout.js graph.js details.js table.js
+            main.js)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 tac_embed_files(tac ReportPage BASE ${CMAKE_CURRENT_SOURCE_DIR} FILES ${sources})

@@ -11,7 +11,7 @@ function obstacleLine(subgraph, obstacle, onSelect) {
     " ",
     html("bdi", {}, obstacle.reason),
     " ",
-    ops.length ? link(counted(ops.length, "op"), () => onSelect(ops)) : null,
+    ops.length ? link(`Show ${counted(ops.length, "op")}`, () => onSelect(ops)) : null,
   );
 }
 
@@ -37,10 +37,11 @@ function blockerCard(subgraph, blocker, rank, onSelect) {
 
 function showBlockers(subgraph, onSelect) {
   const note = (text) => html("p", { class: "muted" }, text);
+  const untried = `${counted(subgraph.untried, "smaller obstacle")} not tried alone, to bound the work.`;
   replaceContent(
     byId("blockers"),
     subgraph.blockers.map((blocker, rank) => blockerCard(subgraph, blocker, rank, onSelect)),
     subgraph.blockers.length ? null : note("None: removing refusals and constraints would save no predicted time."),
-    subgraph.untried ? note(`${counted(subgraph.untried, "smaller obstacle")} not tried alone, to bound the work.`) : null,
+    subgraph.untried ? note(untried) : null,
   );
 }

@@ -47,7 +47,7 @@ function deviceClass(name) {
 }
 const chip = (name) => html("span", { class: `chip ${deviceClass(name)}` }, name);
 const link = (text, onclick) => html("button", { class: "link", onclick }, text);
-const opTitle = (op) => (op.index === undefined ? op.type : `${op.index} ${op.type}`);
+const opTitle = (op) => (op.index === undefined ? `${op.type} (new)` : `${op.type} #${op.index}`);
 
 /** Why an op is or is not on a device. */
 function standing(op, device) {
@@ -67,11 +67,13 @@ plan.subgraphs.forEach((subgraph, index) => {
     Object.assign(partition, { position, ops, upload, download: Math.max(partition.transfer - upload, 0) });
     for (const op of ops) Object.assign(op, { partition, device: partition.device });
   });
+  for (const tensor of subgraph.tensors) tensor.readers = [];
   subgraph.ops.forEach((op, position) => {
     op.position = position;
     op.inputs = op.inputs.map((tensor) => subgraph.tensors[tensor]);
     op.outputs = op.outputs.map((tensor) => subgraph.tensors[tensor]);
     op.label = op.outputs.map((tensor) => tensor.name).filter(Boolean).join(", ");
+    for (const tensor of op.inputs) tensor.readers.push(op);
     for (const tensor of op.outputs) tensor.producer = op;
   });
 });

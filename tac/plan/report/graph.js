@@ -1,52 +1,6 @@
-// The graph. Ops and partitions form a tree whose branches open, so that dagre never has to lay out many boxes.
+// Draws the graph, and opens and closes its boxes.
 
-const MAX_CHILDREN = 64;
-/** Past this many boxes, the branches that were opened first close again. */
-const MAX_BOXES = 200;
-const BOXES_AT_START = 12;
-const OP_SIZE = { width: 168, height: 38 };
-const BRANCH_SIZE = { width: 220, height: 48 };
-
-function branch(children, fields) {
-  const box = { children, cost: sum(children, (child) => child.cost), ...fields };
-  box.opCount = sum(children, (child) => child.opCount);
-  for (const child of children) child.parent = box;
-  return box;
-}
-
-/** Puts a long list of boxes into runs, and those into runs, until few are left. */
-function inRuns(boxes, noun, device) {
-  let level = boxes.map((box, position) => Object.assign(box, { first: position, last: position }));
-  while (level.length > MAX_CHILDREN) {
-    const size = Math.min(MAX_CHILDREN, Math.max(MAX_CHILDREN / 2, Math.ceil(Math.sqrt(level.length))));
-    const runs = [];
-    for (let start = 0; start < level.length; start += size) {
-      const children = level.slice(start, start + size);
-      const [first, last] = [children[0].first, children.at(-1).last];
-      runs.push(branch(children, { title: `${noun} ${first}–${last}`, device, first, last }));
-    }
-    level = runs;
-  }
-  return level;
-}
-
-function buildTree(subgraph) {
-  const boxes = new Map();
-  for (const partition of subgraph.partitions) {
-    const { device, position, cost } = partition;
-    for (const op of partition.ops) boxes.set(op, { op, title: opTitle(op), device, cost: op.cost[device], opCount: 1 });
-    const ops = inRuns(partition.ops.map((op) => boxes.get(op)), `${device} steps`, device);
-    boxes.set(partition, branch(ops, { partition, title: `${device} partition ${position}`, device, cost }));
-  }
-  const partitions = inRuns(subgraph.partitions.map((partition) => boxes.get(partition)), "Partitions", null);
-  return { root: branch(partitions, {}), boxes };
-}
-
-function ancestorsOf(box) {
-  const ancestors = [];
-  for (let above = box.parent; above.parent; above = above.parent) ancestors.unshift(above);
-  return ancestors;
-}
+const BOXES_AT_START = 10;
 
 /** A smooth line through dagre's points. */
 function curveThrough(points) {
@@ -59,65 +13,54 @@ function curveThrough(points) {
   return path;
 }
 
+function drawEdge({ points, tensors }, isCrossing) {
+  const label = [...tensors].map((tensor) => `${tensor.name} (${formatBytes(tensor.bytes)})`).join("\n");
+  const style = isCrossing ? "edge crossing" : "edge";
+  return svg("path", { class: style, d: curveThrough(points) }, svg("title", {}, label));
+}
+
 class GraphView {
   /** `onSelect` is given the op or partition that was clicked. */
   constructor(subgraph, onSelect) {
-    Object.assign(this, buildTree(subgraph), { subgraph, onSelect, pane: byId("graph"), open: new Set(), zoom: 1 });
+    Object.assign(this, buildTree(subgraph), { onSelect, pane: byId("graph"), zoom: 1 });
     byId("zoom-in").onclick = () => this.setZoom(this.zoom * 1.25);
     byId("zoom-out").onclick = () => this.setZoom(this.zoom / 1.25);
-    byId("zoom-fit").onclick = () =>
-      this.setZoom(Math.min(1, this.pane.offsetWidth / this.size.width, this.pane.offsetHeight / this.size.height) * 0.99);
+    byId("zoom-fit").onclick = () => {
+      const { width, height } = layOut(this.root).size;
+      this.setZoom(0.99 * Math.min(1, this.pane.offsetWidth / width, this.pane.offsetHeight / height));
+    };
     byId("close-all").onclick = () => {
-      this.open.clear();
+      for (const box of this.places.keys()) if (box.isOpen) setOpen(box, false);
       this.draw();
     };
     // Small partitions are what usually needs explaining.
-    for (const box of this.root.children.toSorted((a, b) => a.children.length - b.children.length))
-      if (this.boxCount() + box.children.length - 1 <= BOXES_AT_START) this.open.add(box);
+    let room = BOXES_AT_START - this.root.children.length;
+    for (const box of this.root.children.toSorted((a, b) => a.opCount - b.opCount))
+      if ((room -= box.opCount - 1) >= 0) setOpen(box, true);
     this.draw();
-    this.setZoom(Math.min(1, Math.max(0.6, this.pane.clientWidth / this.size.width)));
+    this.setZoom(Math.min(1, Math.max(0.6, this.pane.clientWidth / layOut(this.root).size.width)));
     this.pane.scrollTop = 0;
-  }
-
-  boxCount() {
-    return this.root.children.length + sum([...this.open], (box) => box.children.length - 1);
-  }
-
-  close(box) {
-    for (const other of this.open) if (other === box || ancestorsOf(other).includes(box)) this.open.delete(other);
-  }
-
-  /** Opens `path`, a branch and its ancestors, and closes others to make room. */
-  openAll(path) {
-    for (const box of path) this.open.add(box);
-    for (const box of this.open) if (this.boxCount() > MAX_BOXES && !path.includes(box)) this.close(box);
   }
 
   /** Brings an op or a partition into view. */
   reveal(item) {
     this.selected = this.boxes.get(item);
-    this.openAll(ancestorsOf(this.selected));
+    for (const box of pathTo(this.selected).slice(1, -1)) setOpen(box, true);
     this.draw();
     this.scrollTo(this.selected);
   }
 
   click(box) {
     if (box.op ?? box.partition) this.onSelect(box.op ?? box.partition);
-    if (box.op) {
-      this.drawn.get(this.selected)?.classList.remove("selected");
-      this.drawn.get((this.selected = box)).classList.add("selected");
-      return;
-    }
-    if (this.open.has(box)) this.close(box);
-    else this.openAll([...ancestorsOf(box), box]);
-    this.selected = null;
+    if (box.op) this.selected = box;
+    else setOpen(box, !box.isOpen);
     this.draw();
-    this.scrollTo(box);
-    this.drawn.get(box).focus({ preventScroll: true });
+    if (!box.op) this.scrollTo(box);
+    this.places.get(box).group.focus({ preventScroll: true });
   }
 
   scrollTo(box) {
-    const [view, place] = [this.pane, this.drawn.get(box)].map((node) => node.getBoundingClientRect());
+    const [view, place] = [this.pane, this.places.get(box).group].map((node) => node.getBoundingClientRect());
     this.pane.scrollBy(
       place.left - view.left - (view.width - place.width) / 2,
       place.top - view.top - Math.max(24, (view.height - place.height) / 2),
@@ -134,48 +77,20 @@ class GraphView {
   }
 
   applyZoom() {
-    fill(this.picture, { width: this.size.width * this.zoom, height: this.size.height * this.zoom }, []);
+    const { width, height } = layOut(this.root).size;
+    fill(this.picture, { width: width * this.zoom, height: height * this.zoom }, []);
   }
 
-  /** The dagre graph of what is open. Open branches are its clusters, and come before their children. */
-  layOut() {
-    const graph = new dagre.graphlib.Graph({ compound: true });
-    graph.setGraph({ nodesep: 18, edgesep: 12, ranksep: 26, marginx: 14, marginy: 14, ranker: "tight-tree" });
-    const ids = new Map();
-    const pending = [...this.root.children];
-    for (const box of pending) {
-      ids.set(box, `n${ids.size}`);
-      graph.setNode(ids.get(box), { box, ...(box.op ? OP_SIZE : BRANCH_SIZE) });
-      if (box.parent !== this.root) graph.setParent(ids.get(box), ids.get(box.parent));
-      if (this.open.has(box)) pending.push(...box.children);
-    }
-    const shownAs = (op) => {
-      let box = this.boxes.get(op);
-      while (!ids.has(box)) box = box.parent;
-      return ids.get(box);
-    };
-    for (const op of this.subgraph.ops)
-      for (const tensor of op.inputs.filter((input) => input.producer)) {
-        const [from, to] = [shownAs(tensor.producer), shownAs(op)];
-        if (from === to) continue;
-        if (!graph.hasEdge(from, to)) graph.setEdge(from, to, { tensors: new Set() });
-        graph.edge(from, to).tensors.add(tensor);
-        graph.edge(from, to).crossing ||= tensor.producer.partition !== op.partition;
-      }
-    dagre.layout(graph);
-    return graph;
-  }
-
-  drawBox({ box, x, y, width, height }) {
-    const isOpen = this.open.has(box);
-    const kind = box.op ? "op" : isOpen ? "frame" : "closed";
-    const text = (style, offset, content) => svg("text", { class: style, x, y: y + offset, "text-anchor": "middle" }, content);
-    const size = box.op ? box.device : counted(box.opCount, "op");
-    const lines = isOpen
-      ? [svg("text", { class: "note", x: x - width / 2 + 7, y: y - height / 2 + 14 }, `▾ ${box.title}`)]
+  drawBox(box, place) {
+    const { left, top, width, height } = place;
+    const kind = box.op ? "op" : box.isOpen ? "frame" : "closed";
+    const [x, y] = [left + width / 2, top + height / 2];
+    const centred = (style, dy, content) => svg("text", { class: style, x, y, dy, "text-anchor": "middle" }, content);
+    const lines = box.isOpen
+      ? [svg("text", { class: "title", x: left + 9, y: top + 18 }, `▾ ${box.title}`)]
       : [
-          text("title", -3, box.op ? shortened(box.title, 22) : `▸ ${box.title}`),
-          text("note", 12, `${size} · ${formatCost(box.cost)}`),
+          centred("title", -3, box.op ? shortened(box.title, 26) : `▸ ${box.title}`),
+          centred("note", 12, `${box.op ? box.device : counted(box.opCount, "op")} · ${formatCost(box.cost)}`),
         ];
     const group = svg(
       "g",
@@ -186,35 +101,51 @@ class GraphView {
         onclick: () => this.click(box),
         onkeydown: (event) => void (event.key === "Enter" && this.click(box)),
       },
-      svg("title", {}, box.op ? `${box.title}\n${box.op.label}` : `${isOpen ? "Close" : "Open"} ${box.title}`),
-      svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 6 }),
+      svg("title", {}, box.op ? `${box.title}\n${box.op.label}` : `${box.isOpen ? "Close" : "Open"} ${box.title}`),
+      svg("rect", { x: left, y: top, width, height, rx: 6 }),
       lines,
     );
-    this.drawn.set(box, group);
-    return group;
+    this.places.set(box, { ...place, group });
+    this.picture.append(group);
+    if (box.isOpen) this.drawInside(box, left, top + TITLE_ROOM);
   }
 
-  drawEdge({ points, tensors, crossing }) {
-    const label = [...tensors].map((tensor) => `${tensor.name} (${formatBytes(tensor.bytes)})`).join("\n");
-    return svg("path", { class: crossing ? "edge crossing" : "edge", d: curveThrough(points) }, svg("title", {}, label));
+  drawInside(box, left, top) {
+    const { nodes, edges } = layOut(box);
+    const lines = edges.map((edge) => drawEdge(edge, !box.device));
+    this.picture.append(svg("g", { transform: `translate(${left} ${top})` }, lines));
+    for (const { child, x, y, width, height } of nodes)
+      this.drawBox(child, { left: left + x - width / 2, top: top + y - height / 2, width, height });
+  }
+
+  /** Edges end at frames, so the selected op gets lines of its own to the ops in other frames. */
+  drawLinks(box) {
+    const shownAs = (op) => pathTo(this.boxes.get(op)).findLast((above) => this.places.has(above));
+    const producers = box.op.inputs.filter((tensor) => tensor.producer).map((tensor) => shownAs(tensor.producer));
+    const readers = box.op.outputs.flatMap((tensor) => tensor.readers).map(shownAs);
+    const join = (from, to) => {
+      if (from.parent === to.parent) return;
+      const [a, b] = [this.places.get(from), this.places.get(to)];
+      const [x1, y1, x2, y2] = [a.left + 0.8 * a.width, a.top + a.height, b.left + 0.8 * b.width, b.top];
+      const d = `M${x1},${y1}C${x1},${y1 + 40} ${x2},${y2 - 40} ${x2},${y2}`;
+      this.picture.append(svg("path", { class: "edge remote", d }));
+    };
+    for (const producer of new Set(producers)) join(producer, box);
+    for (const reader of new Set(readers)) join(box, reader);
   }
 
   draw() {
-    const graph = this.layOut();
-    const nodes = graph.nodes().map((id) => graph.node(id));
-    const { width, height } = nodes.length ? graph.graph() : { width: 1, height: 1 };
+    const { width, height } = layOut(this.root).size;
     const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, orient: "auto" };
     const arrowSize = { markerUnits: "userSpaceOnUse", markerWidth: 8, markerHeight: 8 };
-    this.size = { width, height };
-    this.drawn = new Map();
+    this.places = new Map();
     this.picture = svg(
       "svg",
       { viewBox: `0 0 ${width} ${height}` },
       svg("marker", { ...arrow, ...arrowSize }, svg("path", { d: "M0,0L8,4L0,8z" })),
-      nodes.filter(({ box }) => this.open.has(box)).map((node) => this.drawBox(node)),
-      graph.edges().map((edge) => this.drawEdge(graph.edge(edge))),
-      nodes.filter(({ box }) => !this.open.has(box)).map((node) => this.drawBox(node)),
     );
+    this.drawInside(this.root, 0, 0);
+    if (this.selected?.op && this.places.has(this.selected)) this.drawLinks(this.selected);
     this.applyZoom();
     replaceContent(this.pane, this.picture);
   }

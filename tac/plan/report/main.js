@@ -10,6 +10,8 @@ function showSubgraph(subgraph) {
   const table = new OpTable(subgraph, select);
   showHeadline(subgraph);
   showBaselines(subgraph);
+  showDearestTypes(subgraph);
+  showRewrites(subgraph);
   showTimeline(subgraph, select);
   showBlockers(subgraph, (ops) => {
     table.showOnly(ops);

@@ -1,4 +1,6 @@
-// The plan against the baselines, and its timeline.
+// The plan against the baselines, where its time goes, and its rewrites.
+
+const TYPES_SHOWN = 5;
 
 function showHeadline(subgraph) {
   const gap = Math.ceil(1e4 * (1 - subgraph.lower_bound / subgraph.cost)) / 100;
@@ -8,10 +10,37 @@ function showHeadline(subgraph) {
     html("p", { class: "muted" }, subgraph.entry ? "Predicted for one run" : "Predicted for each call"),
     html("p", { class: "big" }, formatCost(subgraph.cost)),
     html("p", {}, `${size}, ${subgraph.optimal ? "proved optimal" : `within ${gap}% of optimal`}`),
-    subgraph.rewrites.map(({ name, count, saving }) =>
-      html("p", { class: "muted" }, `Rewrite ${name} in ${counted(count, "place")} saves ${formatCost(saving)}`),
-    ),
   );
+}
+
+function showDearestTypes(subgraph) {
+  const groups = new Map();
+  for (const { type, device, cost } of subgraph.ops) {
+    const key = `${device} ${type}`;
+    if (!groups.has(key)) groups.set(key, { type, device, count: 0, cost: 0 });
+    groups.get(key).count += 1;
+    groups.get(key).cost += cost[device];
+  }
+  const dearest = [...groups.values()].sort((a, b) => b.cost - a.cost).slice(0, TYPES_SHOWN);
+  const cells = dearest.flatMap(({ type, device, count, cost }) => [
+    html("span", {}, chip(device), " ", html("bdi", {}, shortened(type, 24))),
+    html("div", { class: `bar compute ${deviceClass(device)}`, style: `width: ${percent(cost, dearest[0].cost)}` }),
+    html("span", { class: "number muted" }, counted(count, "op")),
+    html("span", { class: "number" }, formatCost(cost)),
+  ]);
+  replaceContent(byId("types"), cells);
+}
+
+function showRewrites(subgraph) {
+  const cells = subgraph.rewrites
+    .toSorted((a, b) => b.saving - a.saving)
+    .flatMap(({ name, count, saving }) => [
+      html("span", {}, name),
+      html("span", { class: "number muted" }, counted(count, "place")),
+      html("span", { class: "number" }, `saves ${formatCost(saving)}`),
+    ]);
+  replaceContent(byId("rewrites"), cells);
+  byId("rewrite-section").hidden = cells.length === 0;
 }
 
 function showBaselines(subgraph) {
@@ -69,7 +98,9 @@ function showTimeline(subgraph, onSelect) {
     const total = own.length ? formatCost(sum(own, (partition) => partition.cost)) : "unused";
     return [html("span", {}, chip(name)), lanes.get(name), html("span", { class: "number" }, total)];
   });
-  const ticks = [0, 0.25, 0.5, 0.75, 1].map((share) => html("span", {}, share ? formatCost(share * cost) : "0"));
+  const ticks = [0, 0.25, 0.5, 0.75, 1].map((share) =>
+    html("span", { style: `left: ${100 * share}%` }, share ? formatCost(share * cost) : "0"),
+  );
   replaceContent(byId("timeline"), rows, html("span"), html("div", { class: "axis muted" }, ticks));
   replaceContent(
     byId("legend"),

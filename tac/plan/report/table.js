@@ -75,6 +75,7 @@ class OpTable {
   }
 
   row(op) {
+    const remark = ([device, text]) => html("div", {}, html("b", {}, device), ` ${text}`);
     const price = (device) =>
       html(
         "td",
@@ -88,7 +89,7 @@ class OpTable {
       html("td", { class: "name", title: op.label }, op.label),
       html("td", { class: "name" }, chip(op.device), ` ${op.partition.position}`),
       deviceNames.map(price),
-      html("td", { class: "text" }, remarksOn(op).map(([device, text]) => html("div", {}, html("b", {}, device), ` ${text}`))),
+      html("td", { class: "text" }, remarksOn(op).map(remark)),
     );
   }
 }

@@ -1,9 +1,13 @@
 #include "TestSupport.h"
+#include "tac/dialect/Dialect.h"
+#include "tac/dialect/Tags.h"
 #include "tac/passes/Partitioner.h"
 #include "tac/plan/Blockers.h"
 #include "tac/plan/Explanation.h"
 #include "tac/plan/Report.h"
 #include "tac/plan/Thresholds.h"
+
+#include "mlir/Parser/Parser.h"
 
 #include <thread>
 
@@ -179,6 +183,31 @@ std::string partitionBuffer(const Partitioner &partitioner, unsigned size) {
   valueOf(model.write(out, Format::Mlir));
   valueOf(model.write(out, Format::Tflite));
   return written;
+}
+
+TEST(Library, PartitionsAndExportsAModuleFromElsewhere) {
+  mlir::DialectRegistry dialects;
+  tfl::registerDialects(dialects);
+  MLIRContext context(dialects);
+  auto module = mlir::parseSourceString<ModuleOp>(R"(
+    func.func @main(%a: tensor<1x512x512x8xf32>) -> tensor<1x512x512x8xf32> {
+      %0 = "tfl.tanh"(%a) : (tensor<1x512x512x8xf32>) -> tensor<1x512x512x8xf32>
+      return %0 : tensor<1x512x512x8xf32>
+    })",
+                                                  &context);
+  Options options{.devices = {"GPU"}};
+  ASSERT_EQ(messageOf(options.constraints.addFlag("pin", "GPU=TANH")), "");
+  valueOf(valueOf(Partitioner::create(options)).partition(*module));
+  EXPECT_EQ(
+      tagOf(&module->lookupSymbol<FuncOp>("main").front().front(), deviceAttr),
+      "GPU");
+
+  std::string bytes;
+  llvm::raw_string_ostream out(bytes);
+  valueOf(Model(std::move(module)).write(out, Format::Tflite));
+  EXPECT_NE(valueOf(Model::read(llvm::MemoryBuffer::getMemBufferCopy(bytes)))
+                .source(),
+            nullptr);
 }
 
 TEST(Library, ServesSeveralThreadsAtOnce) {
