@@ -17,10 +17,11 @@ install(TARGETS tac tac-without-mlir EXPORT tac
         ARCHIVE DESTINATION lib COMPONENT development
         INCLUDES DESTINATION include)
 
-# Most of these are links into the source tree; a trailing slash follows one.
+# Most of these are links into the source tree.
 file(GLOB folders RELATIVE ${TAC_INCLUDE_DIR} ${TAC_INCLUDE_DIR}/tac/*)
 foreach(folder IN LISTS folders)
-  install(DIRECTORY ${TAC_INCLUDE_DIR}/${folder}/ DESTINATION include/${folder} COMPONENT development
+  file(REAL_PATH ${TAC_INCLUDE_DIR}/${folder} headers)
+  install(DIRECTORY ${headers}/ DESTINATION include/${folder} COMPONENT development
           FILES_MATCHING PATTERN *.h PATTERN *.def PATTERN *.h.inc PATTERN report EXCLUDE)
 endforeach()
 install(DIRECTORY configs/schema/ DESTINATION share/tac/schema COMPONENT development)

@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+/// Its address tells this copy of the library from any other in the process.
+extern "C" void tacLibraryCopy() {}
+
 namespace tac {
 
 Error loadPlugin(StringRef path, Registry &registry) {
@@ -14,8 +17,15 @@ Error loadPlugin(StringRef path, Registry &registry) {
   // A bare name means a file here, and not one on the library path.
   std::string file = ((path.contains('/') ? "" : "./") + path).str();
   void *library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library)
-    return makeError("{0}: cannot load the plugin: {1}", path, dlerror());
+  if (!library) {
+    // A plugin for another release may fail here, before its version is known.
+    StringRef fault = dlerror();
+    return makeError("{0}: cannot load the plugin: {1}{2}", path, fault,
+                     fault.contains("undefined symbol")
+                         ? "; if it was built for another release of tac, "
+                           "build it again"
+                         : "");
+  }
   auto *entry = reinterpret_cast<const PluginInfo *(*)()>(
       dlsym(library, "tacPluginInfo"));
   const PluginInfo *info = entry ? entry() : nullptr;
@@ -26,6 +36,13 @@ Error loadPlugin(StringRef path, Registry &registry) {
     return makeError("{0}: the plugin was built for version {1} of the plugin "
                      "interface, and this is version {2}; build it again",
                      path, info->apiVersion, pluginApiVersion);
+  // Another copy has other type IDs, and would silently know none of our ops.
+  if (void *copy = dlsym(library, "tacLibraryCopy");
+      copy && copy != reinterpret_cast<void *>(&tacLibraryCopy))
+    return makeError("{0}: the plugin uses another copy of tac than this "
+                     "program; with tac::without-mlir, compile its source in "
+                     "and add its devices to Options::registry",
+                     path);
   info->registerWith(registry);
   return Error::success();
 }
