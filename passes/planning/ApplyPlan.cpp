@@ -1,6 +1,7 @@
 #include "tac/passes/planning/ApplyPlan.h"
 
 #include "tac/dialect/Constants.h"
+#include "tac/dialect/Overwrites.h"
 #include "tac/dialect/Tags.h"
 #include "tac/passes/rewrites/Legalizer.h"
 
@@ -108,6 +109,11 @@ Error applyPlan(FuncOp function, const PlannedFunction &planned,
       op->moveBefore(&body.back());
       tagger.tag(op);
     }
+  }
+  // The reshapes that rewrites add can make LiteRT share more memory.
+  if (!planned.plan.rewrites.empty()) {
+    Shapes shapes(function);
+    copyOverwrittenOperands(function, shapes);
   }
   return Error::success();
 }

@@ -2,6 +2,7 @@
 
 #include "tac/cost_models/MeasureWork.h"
 #include "tac/dialect/Functions.h"
+#include "tac/dialect/Overwrites.h"
 #include "tac/passes/planning/Dataflow.h"
 #include "tac/passes/rewrites/Legalizer.h"
 
@@ -24,6 +25,7 @@ public:
     positions.reserve(flow.ops.size());
     for (auto [op, node] : llvm::zip(flow.ops, problem.ops))
       TAC_TRY(priceOp(op, node));
+    orderOverwrites();
     if (plan.isEntry && target.profile.freeModelIo)
       flow.makeBoundaryFree(function.front());
     if (plan.isEntry)
@@ -91,6 +93,19 @@ private:
       node.cost.push_back(cost);
     }
     return checkPlaceable(op, node, record);
+  }
+
+  /// An op that LiteRT runs in place stays behind the readers of that memory.
+  void orderOverwrites() {
+    forEachOverwrite(
+        function, pricer.shapes,
+        [&](mlir::OpOperand &operand, ArrayRef<Operation *> readers) {
+          unsigned writer = positions.at(operand.getOwner());
+          for (Operation *reader : readers)
+            if (unsigned position = positions.lookup_or(reader, writer);
+                position < writer)
+              problem.ops[writer].after.push_back(position);
+        });
   }
 
   /// Whether the op alone has more weights than a partition there may hold.

@@ -109,7 +109,9 @@ Cutter::Cutter(const Graph &graph, ArrayRef<unsigned> order)
 }
 
 Score Cutter::toScore(double price) const {
-  double units = price * unitsPerPrice;
+  // Only a price that no placement pays, such as the launch of a device that
+  // takes no op, can be above the total.
+  double units = std::min(price * unitsPerPrice, std::ldexp(1, wholeBits));
   auto whole = int64_t(units);
   auto fraction = int64_t((units - whole) * (1 << fractionBits));
   return Score(whole) << (fractionBits + tieBits) | Score(fraction) << tieBits;

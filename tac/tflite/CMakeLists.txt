@@ -4,11 +4,13 @@ target_sources(tac PRIVATE
   FileLayout.cpp
   Lowering.cpp
   Metadata.cpp
+  OperatorCodes.cpp
   Options.cpp
   Origins.cpp
   Reader.cpp
   Schema.cpp
   SelfContained.cpp
+  Signatures.cpp
   Source.cpp
   TableBuilder.cpp
   TensorList.cpp

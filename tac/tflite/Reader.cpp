@@ -6,9 +6,8 @@
 #include "tac/tflite/ControlEdges.h"
 #include "tac/tflite/Options.h"
 #include "tac/tflite/Origins.h"
+#include "tac/tflite/Signatures.h"
 #include "tac/tflite/Tensors.h"
-
-#include "llvm/ADT/StringExtras.h"
 
 namespace tac::tflite {
 namespace {
@@ -364,59 +363,6 @@ SmallVector<StringAttr> nameFunctions(TableList subgraphs,
   return names;
 }
 
-void markEntryPoint(FuncOp function, Table subgraph) {
-  mlir::Builder builder(function.getContext());
-  TableList tensors = subgraph.children(SubgraphSlot::Tensors);
-  auto joined = [&](size_t slot) {
-    return builder.getStringAttr(
-        llvm::join(llvm::map_range(subgraph.vector(slot),
-                                   [&](int32_t i) {
-                                     return tensors[i].bytes(TensorSlot::Name);
-                                   }),
-                   ","));
-  };
-  function.setPublic();
-  function->setAttr(
-      tfl::entryFunctionAttr,
-      builder.getDictionaryAttr({{"inputs", joined(SubgraphSlot::Inputs)},
-                                 {"outputs", joined(SubgraphSlot::Outputs)}}));
-}
-
-void markSignature(FuncOp function, Table subgraph, Table signature) {
-  mlir::Builder builder(function.getContext());
-  SmallVector<Attribute> keys;
-  if (auto known =
-          function->getAttrOfType<mlir::ArrayAttr>(tfl::exportedNamesAttr))
-    llvm::append_range(keys, known);
-  else
-    markEntryPoint(function, subgraph);
-  keys.push_back(builder.getStringAttr(signature.bytes(SignatureSlot::Key)));
-  function->setAttr(tfl::exportedNamesAttr, builder.getArrayAttr(keys));
-
-  auto withNames = [&](size_t listSlot, size_t mapSlot, mlir::ArrayAttr old) {
-    // Two outputs may be one tensor under two names.
-    llvm::DenseMap<int32_t, SmallVector<StringRef, 1>> names;
-    for (Table entry : llvm::reverse(signature.children(mapSlot)))
-      names[entry.scalar<int32_t>(TensorMapSlot::Tensor)].push_back(
-          entry.bytes(TensorMapSlot::Name));
-    SmallVector<mlir::DictionaryAttr> all;
-    for (auto [i, tensor] : llvm::enumerate(subgraph.vector(listSlot))) {
-      mlir::NamedAttrList list(old ? cast<mlir::DictionaryAttr>(old[i])
-                                   : nullptr);
-      if (auto &left = names[tensor]; !left.empty())
-        list.set(tfl::indexPathAttr,
-                 builder.getStrArrayAttr(left.pop_back_val()));
-      all.push_back(list.getDictionary(builder.getContext()));
-    }
-    return all;
-  };
-  function.setAllArgAttrs(withNames(SubgraphSlot::Inputs, SignatureSlot::Inputs,
-                                    function.getAllArgAttrs()));
-  function.setAllResultAttrs(withNames(SubgraphSlot::Outputs,
-                                       SignatureSlot::Outputs,
-                                       function.getAllResultAttrs()));
-}
-
 } // namespace
 
 Expected<mlir::OwningOpRef<ModuleOp>> readModule(const Source &source,
@@ -439,11 +385,7 @@ Expected<mlir::OwningOpRef<ModuleOp>> readModule(const Source &source,
                inContext("subgraph " + Twine(index), reader.read(*module)));
     functions.back().setPrivate();
   }
-  markEntryPoint(functions.front(), subgraphs.front());
-  for (Table signature : source.model().children(ModelSlot::Signatures)) {
-    auto index = signature.scalar<uint32_t>(SignatureSlot::Subgraph);
-    markSignature(functions[index], subgraphs[index], signature);
-  }
+  readSignatures(source, functions);
   TAC_TRY(tfl::calleesFirst(*module).takeError());
   return module;
 }

@@ -4,81 +4,17 @@
 #include "tac/dialect/Dialect.h"
 #include "tac/dialect/Elements.h"
 #include "tac/dialect/Functions.h"
-#include "tac/dialect/Versions.h"
 #include "tac/tflite/Lowering.h"
 #include "tac/tflite/Metadata.h"
+#include "tac/tflite/OperatorCodes.h"
 #include "tac/tflite/Options.h"
-#include "tac/tflite/TensorList.h"
+#include "tac/tflite/Signatures.h"
 #include "tac/tflite/Tensors.h"
-
-#include <map>
 
 namespace tac::tflite {
 namespace {
 
 using tfl::OpKind;
-
-/// The largest code that the deprecated field, an int8, can hold.
-constexpr int32_t maxDeprecatedCode = 127;
-
-class OperatorCodes {
-public:
-  OperatorCodes(TableBuilder &builder, const Source *source, bool keepNumbers)
-      : builder(builder) {
-    if (source && keepNumbers)
-      for (Table code : source->model().children(ModelSlot::OperatorCodes))
-        copy(code);
-    numbersKept = !tables.empty();
-  }
-
-  uint32_t numberOf(Table op, const Source &source) {
-    if (numbersKept)
-      return op.scalar<uint32_t>(OperatorSlot::Code);
-    auto found = numbers.find(keyOf(source.codeOf(op)));
-    return found != numbers.end() ? found->second : copy(source.codeOf(op));
-  }
-
-  uint32_t numberOf(Operation *op) {
-    auto code = static_cast<int32_t>(tfl::kindOf(op));
-    StringRef custom = tfl::wordOption(op, "custom_code");
-    int32_t version = tfl::versionOf(op);
-    auto [found, isNew] =
-        numbers.try_emplace({code, custom, version}, tables.size());
-    if (!isNew)
-      return found->second;
-    TableEdit table(builder, codeSchema);
-    table
-        .setScalar<int8_t>(CodeSlot::DeprecatedCode,
-                           std::min(code, maxDeprecatedCode))
-        .setScalar(CodeSlot::Code, code)
-        .setScalar(CodeSlot::Version, version, 1);
-    if (tfl::kindOf(op) == OpKind::Custom)
-      table.setString(CodeSlot::CustomCode, custom);
-    tables.push_back(table.finish());
-    return found->second;
-  }
-
-  Reference finish() { return builder.addTables(tables); }
-
-private:
-  using Key = std::tuple<int32_t, StringRef, int32_t>;
-
-  static Key keyOf(Table code) {
-    return {builtinCodeOf(code), code.bytes(CodeSlot::CustomCode),
-            code.scalar<int32_t>(CodeSlot::Version, 1)};
-  }
-
-  uint32_t copy(Table code) {
-    numbers.try_emplace(keyOf(code), tables.size());
-    tables.push_back(builder.copy(code, codeSchema));
-    return tables.size() - 1;
-  }
-
-  TableBuilder &builder;
-  bool numbersKept;
-  std::map<Key, uint32_t> numbers;
-  SmallVector<Reference> tables;
-};
 
 bool holdsOpaqueOps(ModuleOp module) {
   return module
@@ -111,13 +47,7 @@ public:
     TableEdit model(builder, modelSchema, source ? source->model() : Table());
     model.setReference(ModelSlot::OperatorCodes, codes.finish())
         .setReference(ModelSlot::Subgraphs, builder.addTables(subgraphs));
-    llvm::stable_sort(signatures, llvm::less_first());
-    if (signatures.empty())
-      model.clear(ModelSlot::Signatures);
-    else
-      model.setReference(ModelSlot::Signatures,
-                         builder.addTables(llvm::to_vector(
-                             llvm::make_second_range(signatures))));
+    signatures.finish(model);
     if (!source)
       model.setScalar(ModelSlot::Version, schemaVersion);
     if (auto description = module->getAttrOfType<StringAttr>(descriptionAttr))
@@ -203,9 +133,8 @@ private:
         ops.push_back(&op);
         intermediates.push_back(addIntermediates(&op, tensors));
       }
-    SmallVector<std::pair<size_t, Table>> keptSignatures;
     if (from)
-      keptSignatures = findSignatures(*from, tensors);
+      signatures.keepTensors(*from, tensors);
     tensors.number();
     unchanged &=
         from == index && tensors.isUnchanged() &&
@@ -218,11 +147,8 @@ private:
         return inContext(tfl::describeOp(op), table.takeError());
       operators.push_back(*table);
     }
-    for (auto [position, signature] : keptSignatures)
-      signatures.emplace_back(position,
-                              copySignature(signature, index, tensors));
-    if (!from)
-      addSignatures(function, index, tensors);
+
+    signatures.add(function, index, tensors);
 
     TAC_ASSIGN(Reference tensorTables, tensors.write(layout));
     TableEdit subgraph(builder, subgraphSchema, original);
@@ -274,75 +200,6 @@ private:
     return layout.finishOperator(table, original, custom);
   }
 
-  /// The source's signatures of a subgraph, with their positions.
-  SmallVector<std::pair<size_t, Table>> findSignatures(int32_t subgraph,
-                                                       TensorList &tensors) {
-    SmallVector<std::pair<size_t, Table>> found;
-    for (auto [position, signature] :
-         llvm::enumerate(source->model().children(ModelSlot::Signatures))) {
-      if (signature.scalar<int32_t>(SignatureSlot::Subgraph) != subgraph)
-        continue;
-      found.emplace_back(position, signature);
-      for (size_t slot : {SignatureSlot::Inputs, SignatureSlot::Outputs})
-        for (Table entry : signature.children(slot))
-          tensors.addHidden(
-              {subgraph, entry.scalar<int32_t>(TensorMapSlot::Tensor)});
-    }
-    return found;
-  }
-
-  Reference copySignature(Table original, int32_t subgraph,
-                          const TensorList &tensors) {
-    auto from = original.scalar<int32_t>(SignatureSlot::Subgraph);
-    TableEdit signature(builder, signatureSchema, original);
-    for (size_t slot : {SignatureSlot::Inputs, SignatureSlot::Outputs}) {
-      SmallVector<Reference> entries;
-      for (Table entry : original.children(slot)) {
-        TensorOrigin tensor{from, entry.scalar<int32_t>(TensorMapSlot::Tensor)};
-        entries.push_back(
-            TableEdit(builder, tensorMapSchema, entry)
-                .setScalar(TensorMapSlot::Tensor, tensors.indexOf(tensor))
-                .finish());
-      }
-      signature.setReference(slot, builder.addTables(entries));
-    }
-    return signature.setScalar(SignatureSlot::Subgraph, subgraph).finish();
-  }
-
-  Reference writeTensorMaps(ValueRange values, mlir::ArrayAttr attributes,
-                            const TensorList &tensors) {
-    SmallVector<Reference> entries;
-    for (auto [value, marks] :
-         llvm::zip(values,
-                   attributes ? attributes.getValue() : ArrayRef<Attribute>()))
-      if (StringRef name =
-              tfl::signatureName(cast<mlir::DictionaryAttr>(marks));
-          !name.empty())
-        entries.push_back(
-            TableEdit(builder, tensorMapSchema)
-                .setString(TensorMapSlot::Name, name)
-                .setScalar(TensorMapSlot::Tensor, tensors.indexOf(value))
-                .finish());
-    return builder.addTables(entries);
-  }
-
-  void addSignatures(FuncOp function, int32_t subgraph,
-                     const TensorList &tensors) {
-    for (StringRef key : tfl::signatureKeys(function)) {
-      TableEdit signature(builder, signatureSchema);
-      signature
-          .setReference(SignatureSlot::Inputs,
-                        writeTensorMaps(function.getArguments(),
-                                        function.getAllArgAttrs(), tensors))
-          .setReference(SignatureSlot::Outputs,
-                        writeTensorMaps(function.front().back().getOperands(),
-                                        function.getAllResultAttrs(), tensors))
-          .setString(SignatureSlot::Key, key)
-          .setScalar(SignatureSlot::Subgraph, subgraph);
-      signatures.emplace_back(SIZE_MAX, signature.finish());
-    }
-  }
-
   ModuleOp module;
   const Source *source;
   const WriteOptions &options;
@@ -351,8 +208,7 @@ private:
   OperatorCodes codes;
   SubgraphIndices indices;
   OpOrder order;
-  /// Each with its position in the source.
-  SmallVector<std::pair<size_t, Reference>> signatures;
+  SignatureList signatures{builder, source};
   bool unchanged = false;
 };
 

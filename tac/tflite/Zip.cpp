@@ -49,7 +49,11 @@ uint64_t readField(const char *at, bool wide) {
 
 std::optional<Archive> parseArchive(StringRef file) {
   StringRef last = file.take_back(endBytes + maxCommentBytes);
-  size_t found = last.rfind(endMagic);
+  // Searching forward is many times as fast, and every model pays for this.
+  size_t found = StringRef::npos;
+  for (size_t next = 0; (next = last.find(endMagic, next)) != StringRef::npos;
+       ++next)
+    found = next;
   if (found == StringRef::npos || last.size() - found < endBytes)
     return std::nullopt;
   uint64_t end = last.data() - file.data() + found;

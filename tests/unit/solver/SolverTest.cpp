@@ -258,6 +258,12 @@ TEST(Solver, PlacesNothing) {
   EXPECT_TRUE(solution.isOptimal());
 }
 
+TEST(Solver, IgnoresTheLaunchOfADeviceThatTakesNoOp) {
+  Problem problem{.devices = {{"GPU", 1e18}, {"CPU"}}, .host = 1};
+  problem.ops.push_back({.cost = {unsupported, 1e-9}});
+  EXPECT_EQ(valueOf(solve(problem)).cost, 1e-9);
+}
+
 TEST(Solver, IsExactBesideProhibitivePrices) {
   for (unsigned seed = 0; seed < 100; ++seed) {
     Problem problem = randomProblem(seed, 8, false);
