@@ -30,10 +30,14 @@ std::vector<std::string> knownDevices(JsonValue devices,
 
 Device makeDevice(StringRef name, JsonValue json, const Registry &registry,
                   const std::shared_ptr<const Hardware> &host) {
-  for (const Registry::Device &entry : llvm::reverse(registry.devices))
-    if (name.equals_insensitive(entry.name))
-      return {name.str(), entry.description,
-              entry.create(host, json["options"])};
+  for (const Registry::Device &entry : llvm::reverse(registry.devices)) {
+    if (!name.equals_insensitive(entry.name))
+      continue;
+    // Only a device that the plugin takes the place of has other members.
+    if (!json["latency"] && !json["speedup"])
+      json.allowOnly({"options"});
+    return {name.str(), entry.description, entry.create(host, json["options"])};
+  }
   return {name.str(), json["description"].text("").str(),
           name == hostName ? host : readConfiguredHardware(json, host)};
 }

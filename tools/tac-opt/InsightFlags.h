@@ -35,6 +35,9 @@ struct InsightFlags {
       cl::desc("List profiles, devices, support rules and rewrites")};
 
   bool askForPlan() const;
+  /// Whether answers are to be printed for people to read.
+  bool askQuestions() const { return blockers || !explain.empty(); }
+  bool takeStandardOutput() const { return report == "-" || nodeData == "-"; }
   /// Stages the files that were asked for, and prints the answers to `out`.
   Error answer(const Plan &plan, StringRef modelName, OutputFiles &files,
                raw_ostream &out) const;

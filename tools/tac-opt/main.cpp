@@ -101,17 +101,20 @@ Error drivePasses(Flags &flags, Options options,
 
 Error processModel(const Flags &flags, Options options, Model &model,
                    Format format) {
-  // A .tflite file is printed as IR only if no plan was asked for.
-  std::string path = flags.model;
-  if (path.empty() && (!model.source() || !flags.askForPlan()))
-    path = "-";
+  // Without -o, IR is printed only where it is the likely answer.
+  bool outputIsTaken = flags.plan == "-" || flags.insight.takeStandardOutput();
+  bool printsIr = !outputIsTaken && !flags.insight.askQuestions() &&
+                  (!model.source() || !flags.askForPlan());
+  std::string path =
+      flags.model.empty() && printsIr ? "-" : flags.model.getValue();
+  outputIsTaken |= path == "-";
   if (flags.passes.namePasses())
     TAC_TRY(flags.passes.run(model, flags.input));
   OutputFiles files;
   if (flags.askForPlan()) {
     TAC_ASSIGN(Partitioner partitioner,
                Partitioner::create(std::move(options)));
-    bool outputIsTaken = path == "-" || flags.plan == "-";
+
     TAC_TRY(planModel(flags, model, partitioner, files,
                       outputIsTaken ? llvm::errs() : llvm::outs()));
   }
