@@ -215,13 +215,17 @@ private:
   }
 
   void markArguments(const Shapes &shapes) {
-    for (auto [i, input] : llvm::enumerate(piece.inputs)) {
+    SmallVector<mlir::DictionaryAttr> all;
+    for (Value input : piece.inputs) {
+      mlir::NamedAttrList marks;
       if (tfl::isVariable(input))
-        function.setArgAttr(i, tfl::variableAttr, builder.getUnitAttr());
+        marks.set(tfl::variableAttr, builder.getUnitAttr());
       if (shapes.certainty(input) != Certainty::Fixed)
-        function.setArgAttr(i, storedShapeAttr,
-                            builder.getDenseI64ArrayAttr(shapes.of(input)));
+        marks.set(storedShapeAttr,
+                  builder.getDenseI64ArrayAttr(shapes.of(input)));
+      all.push_back(marks.getDictionary(builder.getContext()));
     }
+    function.setAllArgAttrs(all);
   }
 
   /// Recurses only through the unpacking of weights, which is two ops deep.

@@ -64,7 +64,7 @@ Error stageSplit(const SplitModel &split, StringRef folder,
     if (!earlier.erase(file.name) && fs::exists(statusOf(path)))
       return makeError("will not replace {0}: it is not from an earlier split",
                        path);
-    TAC_TRY(files.add(path, [&](raw_ostream &out) {
+    TAC_TRY(files.addToFolder(file.name, [&](raw_ostream &out) {
       bytes.writeTo(out);
       return Error::success();
     }));

@@ -87,12 +87,18 @@ void exportAs(const Manifest::Step &step, FuncOp function) {
   mlir::Builder builder(function.getContext());
   function->setAttr(tfl::exportedNamesAttr,
                     builder.getStrArrayAttr({step.signature}));
-  for (auto [i, port] : llvm::enumerate(step.inputs))
-    function.setArgAttr(i, tfl::indexPathAttr,
-                        builder.getStrArrayAttr({port.name}));
-  for (auto [i, port] : llvm::enumerate(step.outputs))
-    function.setResultAttr(i, tfl::indexPathAttr,
-                           builder.getStrArrayAttr({port.name}));
+  auto named = [&](ArrayRef<Manifest::Port> ports, mlir::ArrayAttr marks) {
+    SmallVector<mlir::DictionaryAttr> all;
+    for (auto [i, port] : llvm::enumerate(ports)) {
+      mlir::NamedAttrList list(marks ? cast<mlir::DictionaryAttr>(marks[i])
+                                     : nullptr);
+      list.set(tfl::indexPathAttr, builder.getStrArrayAttr({port.name}));
+      all.push_back(list.getDictionary(builder.getContext()));
+    }
+    return all;
+  };
+  function.setAllArgAttrs(named(step.inputs, function.getAllArgAttrs()));
+  function.setAllResultAttrs(named(step.outputs, nullptr));
 }
 
 class Splitter {

@@ -112,15 +112,21 @@ def _add_layers(f: _Function, side: int, depth: int) -> None:
     for window, stride, inputs in [(1, 1, depth), (3, 1, depth), (3, 2, 3), (5, 2, 1)]:
         operands = [f.input([1, side, side, inputs]), f.weights(depth, window, window, inputs), f.bias(depth)]
         f.op("conv_2d", operands, half if stride == 2 else image, f"{_strides(stride)}, {dilation}")
+    for inputs, outputs in [(depth, 4 * depth), (4 * depth, depth)]:
+        operands = [f.input([*half[:3], inputs]), f.weights(outputs, 1, 1, inputs), f.bias(outputs)]
+        f.op("conv_2d", operands, [*half[:3], outputs], f"{_strides(1)}, {dilation}")
     dense = f'{_PLAIN}, keep_num_dims = false, weights_format = "DEFAULT"'
     for rows, width in [(1, 8 * depth), (side, 2 * depth)]:
         f.op("fully_connected", [f.input([rows, width]), f.weights(width, width), f.bias(width)], [rows, width], dense)
     if f.precision == PRECISIONS["hybrid"]:
         return
-    for window in (3, 5):
-        options = f"{_strides(1)}, {dilation}, depth_multiplier = 1 : i32"
-        f.op("depthwise_conv_2d", [x, f.weights(1, window, window, depth), f.bias(depth)], image, options)
-    f.op("transpose_conv", [f.ints(*image), f.weights(depth, 3, 3, depth), f.input(half)], image, _strides(2))
+    for window, stride in [(3, 1), (3, 2), (5, 1)]:
+        operands = [x, f.weights(1, window, window, depth), f.bias(depth)]
+        options = f"{_strides(stride)}, {dilation}, depth_multiplier = 1 : i32"
+        f.op("depthwise_conv_2d", operands, half if stride == 2 else image, options)
+    for window in (2, 3):
+        operands = [f.ints(*image), f.weights(depth, window, window, depth), f.input(half)]
+        f.op("transpose_conv", operands, image, _strides(2))
     f.op("batch_matmul", [f.input([4, side, depth]), f.input([4, depth, side])], [4, side, side])
 
 

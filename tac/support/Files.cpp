@@ -61,6 +61,8 @@ Expected<std::string> readTextFile(StringRef path) {
 OutputFiles::~OutputFiles() {
   for (Staged &entry : staged)
     llvm::consumeError(entry.file.discard());
+  for (const StagedFolder &folder : folders)
+    std::ignore = fs::remove_directories(folder.hidden);
   for (const std::string &folder : newFolders)
     std::ignore = fs::remove(folder);
 }
@@ -73,8 +75,32 @@ Error OutputFiles::addFolder(StringRef path) {
   if (std::error_code code = fs::create_directories(
           path, /*IgnoreExisting=*/true, fs::perms::all_all))
     return cannotWrite(path, code.message());
-  return fs::is_directory(path) ? Error::success()
-                                : cannotWrite(path, "it is not a folder");
+  if (!fs::is_directory(path))
+    return cannotWrite(path, "it is not a folder");
+  llvm::SmallString<128> real, hidden;
+  std::error_code code = fs::real_path(path, real);
+  if (code || (code = fs::createUniqueDirectory(real + "/.tac", hidden)))
+    return cannotWrite(path, code.message());
+  folders.push_back({real.str().str(), hidden.str().str()});
+  return Error::success();
+}
+
+Error OutputFiles::addToFolder(StringRef name, FileWriter write) {
+  StagedFolder &folder = folders.back();
+  std::string path = (folder.path + "/" + name).str();
+  TAC_TRY(claim(path, path));
+  std::error_code code;
+  llvm::raw_fd_ostream stream((folder.hidden + "/" + name).str(), code);
+  if (code)
+    return cannotWrite(path, code.message());
+  folder.names.push_back(name.str());
+  return fill(stream, path, write);
+}
+
+Error OutputFiles::claim(StringRef path, StringRef target) {
+  return targets.insert(target).second
+             ? Error::success()
+             : cannotWrite(path, "it is named as two different outputs");
 }
 
 Error OutputFiles::add(StringRef path, FileWriter write) {
@@ -89,8 +115,7 @@ Error OutputFiles::add(StringRef path, FileWriter write) {
       exists ? fs::real_path(path, target) : fs::make_absolute(target);
   if (code)
     return cannotWrite(path, code.message());
-  if (llvm::any_of(staged, [&](Staged &s) { return s.path == target; }))
-    return cannotWrite(path, "it is named as two different outputs");
+  TAC_TRY(claim(path, target));
 
   llvm::SmallString<128> pattern = llvm::sys::path::parent_path(target);
   llvm::sys::path::append(pattern, ".tac-%%%%%%%%.tmp");
@@ -106,12 +131,18 @@ Error OutputFiles::add(StringRef path, FileWriter write) {
 }
 
 Error OutputFiles::commit() {
+  for (StagedFolder &folder : folders)
+    for (const std::string &name : std::exchange(folder.names, {}))
+      if (std::error_code code =
+              fs::rename(folder.hidden + "/" + name, folder.path + "/" + name))
+        return cannotWrite(folder.path + "/" + name, code.message());
   while (!staged.empty()) {
     Staged entry = std::move(staged.front());
     staged.pop_front();
     if (Error error = entry.file.keep(entry.path))
       return cannotWrite(entry.path, llvm::toString(std::move(error)));
   }
+  targets.clear();
   newFolders.clear();
   for (const std::string &path : std::exchange(obsolete, {}))
     if (std::error_code code = fs::remove(path))

@@ -3,6 +3,7 @@
 
 #include "tac/support/Error.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -41,6 +42,9 @@ public:
   Error add(StringRef path, FileWriter write);
   /// Makes the folder, and those above it, if they are not there.
   Error addFolder(StringRef path);
+  /// Writes a file of the folder that was added last. There may be thousands:
+  /// they wait, closed, in a hidden folder, and are the first to be committed.
+  Error addToFolder(StringRef name, FileWriter write);
   /// Removes the file once the others are in place.
   void remove(StringRef path) { obsolete.push_back(path.str()); }
   Error commit();
@@ -50,7 +54,15 @@ private:
     llvm::sys::fs::TempFile file;
     std::string path;
   };
+  struct StagedFolder {
+    std::string path, hidden;
+    std::vector<std::string> names;
+  };
+  Error claim(StringRef path, StringRef target);
+
+  llvm::StringSet<> targets;
   std::list<Staged> staged;
+  std::vector<StagedFolder> folders;
   /// Each before the one that holds it.
   std::list<std::string> newFolders;
   std::vector<std::string> obsolete;
