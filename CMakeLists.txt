@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(python/Compiler.cmake)
+endif()
 project(tac VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TAC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -1,7 +1,0 @@
-# A wheel is built with MLIR's own compiler, unless the environment names another.
-find_program(TAC_CLANG clang-22)
-find_program(TAC_CLANGXX clang++-22)
-if(TAC_CLANG AND TAC_CLANGXX AND NOT DEFINED ENV{CXX})
-  set(CMAKE_C_COMPILER ${TAC_CLANG})
-  set(CMAKE_CXX_COMPILER ${TAC_CLANGXX})
-endif()
