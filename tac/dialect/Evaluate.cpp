@@ -8,7 +8,6 @@
 namespace tac {
 namespace {
 
-using tfl::ElementType;
 using tfl::OpKind;
 using Elements = std::optional<Numbers>;
 
@@ -66,8 +65,11 @@ private:
         offset = offset * size + position;
       }
       element = (*elements)[offset];
-      for (size_t axis = to.size(); axis-- > 0 && ++place[axis] == to[axis];)
+      for (size_t axis = to.size(); axis-- > 0;) {
+        if (++place[axis] < to[axis])
+          break;
         place[axis] = 0;
+      }
     }
     return picked;
   }

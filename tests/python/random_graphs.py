@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from op_graph import Graph, Tensor, quantized
 
 # While a graph is drawn, its dynamic size is this prime.

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from ai_edge_litert.tools import flatbuffer_utils
+
 from litert_support import BUILTIN_KERNELS, assert_same_results, compile_mlir, partition, slow_cpu_config
 from op_graph import Graph, Tensor, quantized
 from random_graphs import NONE, RandomGraph
@@ -152,6 +153,17 @@ def test_a_new_reshape_does_not_let_litert_overwrite_a_tensor_in_use(tmp_path):
     assert_same_results(model, result)
 
 
+def test_a_plan_does_not_move_a_reader_past_the_op_that_overwrites_its_tensor(tmp_path):
+    graph = RandomGraph(0, element="f32")
+    x = graph.add("tanh", [graph.input([1, 8])], [1, 8])
+    shared = graph.add("sub", [x, graph.weights([8])], [1, 8], **NONE)
+    graph.add("abs", [shared], [1, 8])
+    over = graph.add("sub", [graph.reshape_to(shared, [8, 1]), graph.weights([8, 1])], [8, 1], **NONE)
+    graph.add("tanh", [over], [8, 1])
+    model, result, _ = rewrite(tmp_path, graph.text(), lacking("ABS"), "--no-rewrites")
+    assert_same_results(model, result)
+
+
 def convolve(graph, x, window, depthwise=False, channels=4):
     """A VALID convolution of `x`, which has `channels` channels."""
     is_float = x.element == "f32"
@@ -285,7 +297,9 @@ def wrong_sizes(model, folder):
     for detail in interpreter.get_input_details():
         interpreter.set_tensor(detail["index"], np.ones(detail["shape"], detail["dtype"]))
     interpreter.invoke()
-    real = {f"t{d['index']}": d["shape"].prod() * np.dtype(d["dtype"]).itemsize for d in interpreter.get_tensor_details()}
+    real = {
+        f"t{d['index']}": d["shape"].prod() * np.dtype(d["dtype"]).itemsize for d in interpreter.get_tensor_details()
+    }
     return [(t["name"], t["bytes"], real[t["name"]]) for t in tensors if t["bytes"] != real[t["name"]]]
 
 
