@@ -33,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="searched for .tflite files")
     parser.add_argument("--splits", type=int, default=5, help="seeded ways to halve them; each half takes both roles")
+    parser.add_argument("--others", type=Path, help="also predict this folder's models from all of the first's")
     parser.add_argument("--cache", type=Path, help="keep the measurements there")
     parser.add_argument("--verbose", action="store_true", help="list each model's prediction")
     flags = parser.parse_args()
@@ -53,6 +54,11 @@ def main() -> None:
                 everything += map(abs, errors.values())
                 medians.append(statistics.median(map(abs, errors.values())))
                 print(f"split {seed}: median error {medians[-1]:.1%} on {len(unseen)} models", flush=True)
+        if flags.others:
+            others = measure_all(sorted(flags.others.rglob("*.tflite")), cache)
+            predicted = predict(list(measured), list(others), cache, Path(scratch, "config.json"))
+            sizes = [abs(predicted[model] / time - 1) for model, time in others.items()]
+            print(f"{len(sizes)} other models: median error {statistics.median(sizes):.1%}, worst {max(sizes):.1%}")
     within = sum(error <= 0.5 for error in everything) / len(everything)
     print(
         f"{len(measured)} models: median error {statistics.median(everything):.1%} "

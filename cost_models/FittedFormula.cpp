@@ -18,6 +18,41 @@ FittedFormula::CostTable readCostTable(JsonValue json) {
   return table;
 }
 
+SmallVector<StringRef> factorNames() {
+  SmallVector<StringRef> names(numericTypeNames());
+  names.push_back("uint8");
+  return names;
+}
+
+/// The factor of a type that is not named.
+double impliedFactor(const FittedFormula::Factors &factors, size_t position) {
+  return position == FittedFormula::uint8Factor
+             ? factors[FittedFormula::int8Factor]
+             : 1;
+}
+
+FittedFormula::Factors readFactors(JsonValue json) {
+  FittedFormula::Factors factors = {};
+  if (!json.json().is_object()) {
+    factors.fill(json.price());
+    return factors;
+  }
+  json.allowOnly(factorNames());
+  for (auto [i, type] : llvm::enumerate(factorNames()))
+    factors[i] = json[type].price(impliedFactor(factors, i));
+  return factors;
+}
+
+Json factorsToJson(const FittedFormula::Factors &factors) {
+  if (llvm::all_equal(factors))
+    return factors.front();
+  Json json;
+  for (auto [i, type] : llvm::enumerate(factorNames()))
+    if (factors[i] != impliedFactor(factors, i))
+      json[type.str()] = factors[i];
+  return json;
+}
+
 } // namespace
 
 const Terms &FittedFormula::costsOf(NumericType type, Kernel kernel) const {
@@ -34,7 +69,8 @@ double FittedFormula::estimate(const OpWork &work, Kernel kernel,
   double time = std::inner_product(terms.begin(), terms.end(),
                                    costsOf(work.type, kernel).begin(), 0.0);
   auto factor = opFactors.find(std::string_view(work.name));
-  return factor == opFactors.end() ? time : time * factor->second;
+  return factor == opFactors.end() ? time
+                                   : time * factor->second[factorOf(work)];
 }
 
 double FittedFormula::alone(const OpWork &work) const {
@@ -56,8 +92,8 @@ Json FittedFormula::toJson() const {
     if (table)
       for (auto [terms, kernel] : llvm::zip_equal(*table, kernelNames()))
         json["costs"][type.str()][kernel.str()] = packNumbers(terms);
-  if (!opFactors.empty())
-    json["op_factors"] = opFactors;
+  for (const auto &[name, factors] : opFactors)
+    json["op_factors"][name] = factorsToJson(factors);
   if (!correction.trees.empty())
     json["correction"] = correction.toJson();
   return json;
@@ -80,7 +116,7 @@ std::unique_ptr<LatencyFormula> readFittedFormula(JsonValue json) {
     formula->costs.front().emplace();
   }
   for (auto &[name, factor] : json["op_factors"].members())
-    formula->opFactors[readOpName(name, factor).str()] = factor.price();
+    formula->opFactors[readOpName(name, factor).str()] = readFactors(factor);
   formula->correction = Correction::read(json["correction"]);
   return formula;
 }

@@ -4,6 +4,7 @@
 #include "tac/cost_models/OpTraits.h"
 #include "tac/cost_models/WorkInterface.h"
 #include "tac/dialect/Constants.h"
+#include "tac/dialect/Types.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -141,6 +142,9 @@ OpWork measureWork(Operation *op, const Shapes &shapes) {
 
   OpWork work = countWork(facts);
   work.assumedShape = assumed;
+  work.isUnsigned =
+      op->getNumResults() &&
+      tfl::elementTypeOf(op->getResult(0).getType()) == tfl::ElementType::UInt8;
   work.name = info ? workNameOf(*info) : op->getName().getStringRef();
   if (auto described = info ? nullptr : dyn_cast<WorkInterface>(op))
     described.describeWork(shapes, work);

@@ -90,6 +90,8 @@ struct OpWork {
   StringRef name;
   OpClass opClass = OpClass::Other;
   NumericType type = NumericType::Float;
+  /// Its result is uint8, for which a CPU has other kernels than for int8.
+  bool isUnsigned = false;
   /// Some size was unknown, so the counts rest on an assumed one.
   bool assumedShape = false;
   /// Set by the caller for an elementwise op whose input is made by an op that

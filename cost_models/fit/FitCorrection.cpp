@@ -17,17 +17,31 @@ constexpr size_t minOpsInLeaf = 4;
 constexpr size_t minOpsOfKernel = 8;
 constexpr size_t minOpsForTrees = 100;
 
-void fitOpFactors(FittedFormula &formula, ArrayRef<DistinctOp> ops) {
-  std::map<std::string, std::vector<double>> errorsByName;
+/// An accelerator makes its kernels for all types, and for all products, from a
+/// few templates. A CPU has separate code for each, of very uneven quality.
+void fitOpFactors(FittedFormula &formula, ArrayRef<DistinctOp> ops,
+                  bool isHost) {
+  std::map<std::pair<std::string, size_t>, std::vector<double>> groups;
   for (const DistinctOp &op : ops)
-    if (!multiplies(kernelOf(op.work)))
-      errorsByName[op.work.name.str()].push_back(
-          std::log(op.time / formula.alone(op.work)));
-  for (auto &[name, errors] : errorsByName) {
-    double trust = errors.size() / (errors.size() + 2.0);
+    if (isHost || !multiplies(kernelOf(op.work)))
+      groups[{op.work.name.str(),
+              isHost ? FittedFormula::factorOf(op.work) : 0}]
+          .push_back(std::log(op.time / formula.alone(op.work)));
+  for (auto &[key, errors] : groups) {
+    const auto &[name, type] = key;
+    double doubt = isHost ? 1 : 2;
+    double trust = errors.size() / (errors.size() + doubt);
     double shift = median(errors) * trust;
-    if (std::abs(shift) > 0.05)
-      formula.opFactors[name] = rounded(std::exp(shift));
+    if (std::abs(shift) <= 0.05 && !formula.opFactors.contains(name))
+      continue;
+    double factor = rounded(std::exp(shift));
+    auto [entry, isNew] = formula.opFactors.try_emplace(name);
+    if (isNew)
+      entry->second.fill(isHost ? 1 : factor);
+    entry->second[type] = factor;
+    // Until uint8, which comes later, has its say.
+    if (type == FittedFormula::int8Factor)
+      entry->second[FittedFormula::uint8Factor] = factor;
   }
 }
 
@@ -146,8 +160,9 @@ private:
 
 } // namespace
 
-void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops) {
-  fitOpFactors(formula, ops);
+void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops,
+                   bool isHost) {
+  fitOpFactors(formula, ops, isHost);
 
   std::array<size_t, kernelCount> counts = {};
   for (const DistinctOp &op : ops)

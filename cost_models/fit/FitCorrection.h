@@ -14,6 +14,7 @@ struct DistinctOp {
 
 /// Gives `formula`, which has only costs, its op factors and, if there are
 /// enough ops to learn from, its trees.
-void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops);
+void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops,
+                   bool isHost);
 
 } // namespace tac

@@ -98,7 +98,7 @@ DeviceFit fitDevice(const Measurements &measurements) {
                             findsLaunch,
                             1 / modelNoise(measurements.models.size())});
   fit.formula = fitCosts(observations, isHost);
-  fitCorrection(fit.formula, ops);
+  fitCorrection(fit.formula, ops, isHost);
   if (findsLaunch)
     fit.launch = launchLeftOver(fit, measurements.models);
   return fit;

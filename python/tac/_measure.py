@@ -13,6 +13,7 @@ from tac._api import source_of
 from tac._backends import AcceleratedModel, Array, CpuModel, Settings, blaming
 from tac._samples import sample_inputs
 from tac.manifest import Entry, Step, names
+from tac.runner import SplitModel, Timing
 
 _SAMPLE_SECONDS = 1e-4
 _OP_SECONDS, _MODEL_SECONDS = 6e-4, 2e-2
@@ -118,3 +119,7 @@ def _traced(model: Path, settings: Settings) -> tuple[IsolatedOps, dict[int, lis
 def gpu_op(model: Path, index: int, settings: Settings) -> tuple[float, float]:
     ops, operands = _traced(model, settings)
     return _time_on_gpu(ops.files[ops.steps[index]["file"]], operands[index], settings)
+
+
+def split_beside_whole(folder: Path, model: Path) -> Timing:
+    return SplitModel(folder).measure(baselines=model)

@@ -19,6 +19,10 @@ def _quantized(bits: int, scale: float, zero_point: int = 0) -> _Element:
     return _Element(f"i{bits}", f"!quant.uniform<i{bits}:f32, {scale:.10e}:{zero_point}>")
 
 
+def _unsigned(scale: float, zero_point: int = 128) -> _Element:
+    return _Element("ui8", f"!quant.uniform<u8:f32, {scale:.10e}:{zero_point}>")
+
+
 # MLIR's quantised types have at most 32 bits, so this one is the tensor's encoding.
 _WIDE_BIAS = _Element(
     "i64", f"i64, {{dimension = 0 : i32, scale = array<f32: {2**-19:.10e}>, zero_point = array<i64: 0>}}"
@@ -39,6 +43,7 @@ PRECISIONS = {
     "float": _Precision(_FLOAT, _FLOAT, _FLOAT, _FLOAT),
     "hybrid": _Precision(_FLOAT, _quantized(8, 2**-7), _FLOAT, _FLOAT),
     "int8": _Precision(_quantized(8, 2**-7), _quantized(8, 2**-7), _quantized(32, 2**-14), _quantized(8, 2**-8, -128)),
+    "uint8": _Precision(_unsigned(2**-7), _unsigned(2**-7, 120), _quantized(32, 2**-14), _unsigned(2**-8, 0)),
     "int16": _Precision(_quantized(16, 2**-12), _quantized(8, 2**-7), _WIDE_BIAS, _quantized(16, 2**-15)),
 }
 # The side and the channels of an image.
@@ -127,7 +132,8 @@ def _add_layers(f: _Function, side: int, depth: int) -> None:
     for window in (2, 3):
         operands = [f.ints(*image), f.weights(depth, window, window, depth), f.input(half)]
         f.op("transpose_conv", operands, image, _strides(2))
-    f.op("batch_matmul", [f.input([4, side, depth]), f.input([4, depth, side])], [4, side, side])
+    if f.precision != PRECISIONS["uint8"]:
+        f.op("batch_matmul", [f.input([4, side, depth]), f.input([4, depth, side])], [4, side, side])
 
 
 def _add_arithmetic(f: _Function, side: int, depth: int) -> None:
@@ -193,11 +199,13 @@ def common_ops(precision: str) -> bytes:
     """Unconnected ops of each common kind, at a few sizes."""
     f = _Function(PRECISIONS[precision])
     for side, depth in _SIZES:
+        if precision == "uint8":
+            side += 2  # The fitter would take an op of the same shapes for the int8 one.
         _add_layers(f, side, depth)
         if precision != "hybrid":
             _add_arithmetic(f, side, depth)
             _add_moves(f, side, depth)
-        if precision != "int16":
+        if precision not in ("uint8", "int16"):
             _add_lstm(f, side, depth)
             _add_svdf(f, side, depth)
     return f.model()

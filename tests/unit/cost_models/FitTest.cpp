@@ -57,6 +57,29 @@ TEST(FitTest, TreesLearnWhatASumCannotAndSurviveJson) {
   EXPECT_GE(close, 85);
 }
 
+TEST(FitTest, ACpuOpHasAFactorForEachType) {
+  auto swish = [](int64_t size, NumericType type, bool isUnsigned) {
+    OpWork work = unary(tfl::OpKind::HardSwish, {1, size});
+    work.type = type;
+    work.isUnsigned = isUnsigned;
+    return work;
+  };
+  Measurements measurements;
+  for (int64_t size = 10000; size < 30000; size += 1000) {
+    measurements.ops.push_back(
+        {swish(size, NumericType::Float, false), size * 1e-3});
+    measurements.ops.push_back(
+        {swish(size, NumericType::Int8, false), size * 2e-2});
+    measurements.ops.push_back(
+        {swish(size + 1, NumericType::Int8, true), size * 5e-3});
+  }
+  auto fitted = valueOf(modelOf(fitDevice(measurements).formula.toJson()));
+  EXPECT_NEAR(fitted->predict(swish(20500, NumericType::Float, false)), 20.5,
+              4);
+  EXPECT_NEAR(fitted->predict(swish(20500, NumericType::Int8, false)), 410, 80);
+  EXPECT_NEAR(fitted->predict(swish(20500, NumericType::Int8, true)), 102, 20);
+}
+
 TEST(FitTest, AFewWildRowsDoLittleHarm) {
   Measurements measurements = randomOps(60, /*jumps=*/false);
   for (size_t i = 0; i < 60; i += 15)
