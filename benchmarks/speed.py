@@ -15,6 +15,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import flatbuffers
+from ai_edge_litert import schema_py_generated as schema
+
 BIN = Path(os.environ.get("TAC_BIN", Path(__file__).parent.parent / "build" / "bin"))
 SPECS = "--device-specs=DSP,GPU,CPU"
 STAGES = [
@@ -60,22 +63,82 @@ def interfaces(model: Path, text: Path, flags: list[str]) -> dict[str, tuple[Com
     }
 
 
+def print_row(name: str, ratios: dict[Path, float]) -> None:
+    large = [ratio for model, ratio in ratios.items() if model.stat().st_size > LARGE_BYTES]
+    worst = max(ratios, key=ratios.__getitem__)
+    mean = statistics.geometric_mean(ratios.values())
+    over = f"{max(large):.1f}" if large else ""
+    print(f"| {name} | {len(ratios)} | {mean:.1f} | {ratios[worst]:.0f} ({worst.stem}) | {over} |")
+
+
 def time_models(models: list[Path], runs: int, scratch: Path) -> None:
     ratios: dict[str, dict[Path, float]] = {}
     for model in models:
         text = scratch / "model.mlir"
         seconds([BIN / "tac-opt", model, "-o", text], scratch)
         for name, (command, copied) in interfaces(model, text, []).items():
-            if subprocess.run(command, cwd=scratch / "out", capture_output=True, check=False).returncode:
-                continue  # Not every model can be split, or written from text.
             pairs = (seconds(command, scratch) / seconds(["cp", copied, "copy"], scratch) for _ in range(runs))
             ratios.setdefault(name, {})[model] = statistics.median(pairs)
     print("| Times `cp` | Models | Geometric mean | Worst | Worst over 50 MB |\n|---|---|---|---|---|")
     for name, by_model in ratios.items():
-        large = [f"{r:.1f}" for m, r in sorted(by_model.items(), key=lambda p: p[1]) if m.stat().st_size > LARGE_BYTES]
-        worst = max(by_model, key=by_model.__getitem__)
-        mean = statistics.geometric_mean(by_model.values())
-        print(f"| {name} | {len(by_model)} | {mean:.1f} | {by_model[worst]:.0f} ({worst.stem}) | {''.join(large[-1:])} |")
+        print_row(name, by_model)
+
+
+def time_python(models: list[Path], runs: int, scratch: Path) -> None:
+    sys.path.insert(0, str(BIN.parent / "python"))
+    import tac
+
+    def timed(work: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    def ratio(model: Path) -> float:
+        ours = timed(lambda: tac.partition(model, devices=["DSP", "GPU", "CPU"]))
+        return ours / seconds(["cp", model, "copy"], scratch)
+
+    print_row("`tac.partition` in Python", {m: statistics.median(ratio(m) for _ in range(runs)) for m in models})
+
+
+def peak_megabytes(model: Path, scratch: Path) -> float:
+    """The resident set, which counts the pages of the mapped input that are in use at the time."""
+    command = ["/usr/bin/time", "-f", "%M", str(BIN / "tac-opt"), str(model), SPECS, "-o", "peak.tflite"]
+    kilobytes = subprocess.run(command, cwd=scratch, capture_output=True, check=True).stderr.split()[-1]
+    (scratch / "peak.tflite").unlink()
+    return int(kilobytes) / 1000
+
+
+def huge_model(scratch: Path) -> Path:
+    """A chain of 48 additions, each with 64 MiB of zeros for weights after the flatbuffer."""
+    count, size = 48, 64 << 20
+    model = schema.ModelT()
+    model.version, model.operatorCodes, model.buffers = 3, [schema.OperatorCodeT()], [schema.BufferT()]
+    graph = schema.SubGraphT()
+    graph.tensors, graph.operators = [schema.TensorT() for _ in range(2 * count + 1)], []
+    graph.inputs, graph.outputs, model.subgraphs = [0], [2 * count], [graph]
+    for tensor in graph.tensors:
+        tensor.shape = [size // 4]
+    for i in range(count):
+        buffer, op = schema.BufferT(), schema.OperatorT()
+        buffer.offset, buffer.size, graph.tensors[2 * i + 1].buffer = (1 << 16) + i * size, size, i + 1
+        op.inputs, op.outputs = [2 * i, 2 * i + 1], [2 * i + 2]
+        model.buffers.append(buffer)
+        graph.operators.append(op)
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    path = scratch / "huge.tflite"
+    path.write_bytes(builder.Output())
+    os.truncate(path, (1 << 16) + count * size)
+    return path
+
+
+def measure_memory(models: list[Path], scratch: Path) -> None:
+    peaks = {model: peak_megabytes(model, scratch) for model in models}
+    worst = max(peaks, key=peaks.__getitem__)
+    print(
+        f"\nPeak memory: median {statistics.median(peaks.values()):.0f} MB, most {peaks[worst]:.0f} MB ({worst.stem})"
+    )
+    print(f"Peak memory for a model of 3.2 GB: {peak_megabytes(huge_model(scratch), scratch):.0f} MB")
 
 
 def function(name: str, lines: list[str], results: list[str]) -> str:
@@ -94,7 +157,9 @@ def chain(count: int, ops: tuple[str, ...] = ("tanh",), name: str = "main") -> s
 
 GROWING: dict[str, Callable[[int], str]] = {
     "ops": chain,
-    "tensors": lambda n: function("main", [unary("tanh", i + 1, 0) for i in range(n)], [f"%v{i + 1}" for i in range(n)]),
+    "tensors": lambda n: function(
+        "main", [unary("tanh", i + 1, 0) for i in range(n)], [f"%v{i + 1}" for i in range(n)]
+    ),
     "subgraphs": lambda n: "".join(chain(5, name=f"f{i}") for i in range(n // 5)),
     "partitions": lambda n: chain(n, ("tanh",) * 4 + ("round",)),
 }
@@ -131,6 +196,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if models:
             time_models(models, args.runs, Path(folder))
+            time_python(models, args.runs, Path(folder))
+            measure_memory(models, Path(folder))
         if args.size:
             time_growth(args.size, args.runs, Path(folder))
 

@@ -33,7 +33,7 @@ public:
   /// Replaces the file atomically, in the format that its extension names.
   Expected<std::vector<std::string>> write(StringRef path) const;
 
-  Model(Model &&) = default;
+  Model(Model &&) noexcept = default;
   Model &operator=(Model &&) = delete;
 
 private:

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 packages=(clang-22 lld-22 llvm-22-dev libmlir-22-dev mlir-22-tools cmake ninja-build libflatbuffers-dev
   nlohmann-json3-dev opencl-headers libvulkan-dev glslang-tools node-dagre-layout)
 if [ "${1:-}" = --tests ]; then
-  packages+=(llvm-22-tools libclang-rt-22-dev clang-format-22 clang-tidy-22 libgtest-dev libgmock-dev g++ git
+  packages+=(llvm-22-tools libclang-rt-22-dev clang-format-22 clang-tidy-22 libgtest-dev libgmock-dev g++ git time
     python3-venv python3-dev ocl-icd-libopencl1 pocl-opencl-icd mesa-vulkan-drivers chromium)
 fi
 

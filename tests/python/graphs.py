@@ -35,7 +35,9 @@ class Graph:
     def emit(self, op, operands, result, attributes, name=None):
         value = f"%v{len(self.lines)}"
         names, types = (", ".join(operand[i] for operand in operands) for i in (0, 1))
-        self.lines.append(f'{value} = "{op}"({names}) {{{attributes}}} : ({types}) -> {result} loc("{name or value[1:]}")')
+        self.lines.append(
+            f'{value} = "{op}"({names}) {{{attributes}}} : ({types}) -> {result} loc("{name or value[1:]}")'
+        )
         return value, result
 
     def op(self, op, *operands, result=None, name=None, **options):
@@ -100,4 +102,6 @@ class Planned:
 
 
 def plan_on_npu(folder, model, *flags, **members):
-    return Planned(folder, model, f"--hardware-config={npu_config(folder, **members)}", "--device-specs=NPU,CPU", *flags)
+    return Planned(
+        folder, model, f"--hardware-config={npu_config(folder, **members)}", "--device-specs=NPU,CPU", *flags
+    )

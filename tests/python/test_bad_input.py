@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+
 from litert_support import BIN, ROOT, tac_opt
 from tflite_support import Op, add_buffer, diamond, encode, float_tensor, load, make, operator, operator_code, save
 

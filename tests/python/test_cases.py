@@ -1,6 +1,7 @@
 """Reductions of users' bug reports about placement, each with its right result."""
 
 import pytest
+
 from graphs import HEAVY, INT8, NO_ACTIVATION, WINDOW, Graph, Planned, plan_on_npu, tensor
 from litert_support import assert_same_results, compile_mlir, tac_opt
 

@@ -3,10 +3,11 @@
 import json
 
 import pytest
-from graphs import HEAVY, INT8, Graph, Planned, plan_on_npu, tensor, write_json
 from jsonschema import Draft202012Validator
-from litert_support import ROOT, tac_opt
 from referencing import Registry, Resource
+
+from graphs import HEAVY, INT8, Graph, Planned, plan_on_npu, tensor, write_json
+from litert_support import ROOT, tac_opt
 
 CONFIGS = ROOT / "configs"
 DEMO = ROOT / "examples/demo/demo.mlir"

@@ -1,6 +1,7 @@
 """Pins, limits, resident tensors, start-up cost and control flow."""
 
 import pytest
+
 from graphs import HEAVY, Graph, npu_config, plan_on_npu, write_json
 from litert_support import assert_same_results, compile_mlir, partition, tac_opt
 
@@ -70,7 +71,10 @@ def test_a_file_says_what_flags_say(tmp_path):
         (["--pin=NPU=CONV2D"], "unknown op 'CONV2D'; did you mean 'CONV_2D'?"),
         (["--pin=GPU=0"], "the device 'GPU' is not among those in use: NPU, CPU"),
         (["--pin=NPU=1", "--pin=CPU=name:body"], "not on NPU: CONV_2D: pinned by 'pin CPU=name:body'"),
-        (["--pin=NPU=0,2", "--pin=CPU=1", "--max-partitions=NPU=1"], "op 2 (CONV_2D) of subgraph 0 is bound by 'pin NPU=2'"),
+        (
+            ["--pin=NPU=0,2", "--pin=CPU=1", "--max-partitions=NPU=1"],
+            "op 2 (CONV_2D) of subgraph 0 is bound by 'pin NPU=2'",
+        ),
         (["--pin=NPU=1", "--max-weight-bytes=NPU=100"], "not on NPU: its weights are over max-weight-bytes, 100"),
         (["--pin=NPU=name:("], "not a regular expression"),
         (["--pin=NPU=5-2"], "expected an index or a range"),

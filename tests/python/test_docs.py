@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from litert_support import BIN, ROOT, tac_opt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +27,9 @@ def test_commands(tmp_path, page):
             # Other programs, and inputs that only the reader has, are tried by their own tests.
             inputs = re.findall(r"(?:config|hardware)=(\S+\.(?:json|so))", line)
             if line.startswith(("tac-opt", "tac-translate")) and all((tmp_path / path).exists() for path in inputs):
-                done = subprocess.run(["bash", "-c", line], cwd=tmp_path, env=environment, capture_output=True, check=False)
+                done = subprocess.run(
+                    ["bash", "-c", line], cwd=tmp_path, env=environment, capture_output=True, check=False
+                )
                 assert done.returncode == 0, f"{line}\n{done.stderr.decode()}"
 
 

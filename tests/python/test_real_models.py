@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from ai_edge_litert.interpreter import OpResolverType
+
 from litert_support import BUILTIN_KERNELS, assert_same_results, partition, tac_opt
 
 FOLDER = os.environ.get("TAC_TEST_MODELS")

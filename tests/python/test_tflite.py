@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
+
 from graphs import Planned, npu_config
 from litert_support import BIN, assert_same_results, tac_opt
 from tflite_support import (
@@ -109,7 +110,7 @@ def test_a_memory_plan_is_kept_only_while_it_fits(tmp_path, flags):
 class FutureOptions:
     """An options table with a vector in a slot that no table has yet."""
 
-    def Pack(self, builder):  # noqa: N802
+    def Pack(self, builder):
         vector = builder.CreateNumpyVector(np.array([11, 22, 33], np.int64))
         builder.StartObject(10)
         builder.PrependUOffsetTRelativeSlot(9, vector, 0)
@@ -157,7 +158,9 @@ def test_what_is_newer_than_we_know_stays_on_the_cpu_unchanged(tmp_path, flags, 
 def test_quantisation_that_mlir_refuses_survives_also_as_text(tmp_path, flags):
     model = diamond()
     odd = make(schema.QuantizationParametersT, scale=[0.0, 0.5, 1.0, 2.0], zeroPoint=[0] * 4, quantizedDimension=3)
-    bias = float_tensor("bias", [4], type=schema.TensorType.INT64, quantization=odd, buffer=add_buffer(model, bytes(32)))
+    bias = float_tensor(
+        "bias", [4], type=schema.TensorType.INT64, quantization=odd, buffer=add_buffer(model, bytes(32))
+    )
     model.subgraphs[0].tensors.append(bias)
     model.subgraphs[0].outputs.append(7)
     source = save(model, tmp_path / "in.tflite")
@@ -182,7 +185,9 @@ def test_data_at_file_offsets_moves_with_them(tmp_path, flags):
     vars(ops[0]).update(opcodeIndex=4, customOptions=list(builder.Finish()))
     vars(ops[2]).update(opcodeIndex=5, largeCustomOptionsOffset=6000, largeCustomOptionsSize=7)
     source = tmp_path / "in.tflite"
-    source.write_bytes(((encode(model).ljust(4096, b"\0") + weights).ljust(6000, b"\0") + b"options").ljust(8192, b"\0"))
+    source.write_bytes(
+        ((encode(model).ljust(4096, b"\0") + weights).ljust(6000, b"\0") + b"options").ljust(8192, b"\0")
+    )
     source.write_bytes(source.read_bytes() + b"bytecode" + b"signed")
 
     result = planned(source, flags)
