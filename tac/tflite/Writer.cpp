@@ -77,6 +77,12 @@ private:
       if (!function.getBody().hasOneBlock())
         return makeError("function '{0}' must have a body of one block",
                          function.getSymName());
+      for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                                function.getResultTypes()))
+        if (!isa<mlir::TensorType>(type))
+          return makeError("function '{0}' takes or gives a {1}, but a "
+                           "subgraph has only tensors",
+                           function.getSymName(), type);
       indices[function.getSymNameAttr()] = index;
     }
     return functions;
