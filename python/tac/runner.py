@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +16,6 @@ from tac._samples import relative_error, sample_inputs
 from tac.manifest import Entry, Step, Tensor, names, read_manifest
 
 __all__ = ["Settings", "SplitModel", "Timing"]
-
-_WARM_UP_RUNS = 2
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,8 @@ def _checked(name: str, given: ArrayLike, tensor: Tensor) -> Array:
     return value
 
 
-def _microseconds(call: Callable[[Sequence[Array]], object], inputs: Sequence[Array]) -> float:
+def _warm_microseconds(call: Call, inputs: Sequence[Array]) -> float:
+    call(inputs)
     start = time.perf_counter()
     call(inputs)
     return (time.perf_counter() - start) * 1e6
@@ -175,12 +174,11 @@ class SplitModel:
         inputs = sample_inputs(entry, np.random.default_rng(seed))
         others, failures = self._load_baselines(Path(baselines), entry, inputs) if baselines else ({}, {})
         steps, rivals = [], []
-        for run in range(-_WARM_UP_RUNS, runs):
-            step_times = self._run(entry, inputs)[1]
-            rival_times = [_microseconds(call, inputs) for call in others.values()]
-            if run >= 0:
-                steps.append(step_times)
-                rivals.append(rival_times)
+        for _ in range(runs):
+            # Each is timed just after a run of its own, or it would pay for the caches that the one before emptied.
+            self._run(entry, inputs)
+            steps.append(self._run(entry, inputs)[1])
+            rivals.append([_warm_microseconds(call, inputs) for call in others.values()])
 
         def medians(rows: list[list[float]]) -> list[float]:
             return [statistics.median(column) for column in zip(*rows, strict=True)]

@@ -79,7 +79,9 @@ Error OutputFiles::addFolder(StringRef path) {
     return cannotWrite(path, "it is not a folder");
   llvm::SmallString<128> real, hidden;
   std::error_code code = fs::real_path(path, real);
-  if (code || (code = fs::createUniqueDirectory(real + "/.tac", hidden)))
+  if (!code)
+    code = fs::createUniqueDirectory(real + "/.tac", hidden);
+  if (code)
     return cannotWrite(path, code.message());
   folders.push_back({real.str().str(), hidden.str().str()});
   return Error::success();
@@ -124,7 +126,9 @@ Error OutputFiles::add(StringRef path, FileWriter write) {
     return cannotWrite(path, llvm::toString(file.takeError()));
   staged.push_back({std::move(*file), target.str().str()});
   int descriptor = staged.back().file.FD;
-  if (exists && (code = fs::setPermissions(descriptor, status.permissions())))
+  if (exists)
+    code = fs::setPermissions(descriptor, status.permissions());
+  if (code)
     return cannotWrite(path, code.message());
   llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false);
   return fill(stream, path, write);
