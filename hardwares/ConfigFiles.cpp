@@ -149,7 +149,8 @@ private:
       if (json.json().is_null())
         continue;
       TAC_ASSIGN(Json stack, stackRules(device, json, name, folder));
-      layers.emplace_back(device, std::move(stack));
+      if (!stack.empty() || json["support"])
+        layers.emplace_back(device, std::move(stack));
       forgetBasis(device, json);
     }
     TAC_TRY(reader.takeError());

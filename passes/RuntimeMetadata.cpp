@@ -39,13 +39,13 @@ describeSubgraph(FuncOp function, JsonValue plan, const Target &target,
     if (tfl::isConstantOp(&op))
       continue;
     OpWork work = measureWork(&op, shapes);
-    std::vector<float> costs;
+    SmallVector<float> costs;
     for (unsigned device = 0; device < target.deviceCount(); ++device)
       costs.push_back(tfl::isWeightUnpacking(&op) ? 0
                       : hardwareRefusal(target, device, &op, shapes)
                           ? unsupportedCost
                           : target.hardware(device).opCost(&op, work));
-    auto costVector = builder.CreateVector(costs);
+    auto costVector = builder.CreateVector(costs.data(), costs.size());
     flatbuffers::uoffset_t start = builder.StartTable();
     builder.AddElement<int32_t>(vtableOffset(0), ops.size(), 0);
     builder.AddElement<uint8_t>(
@@ -80,6 +80,7 @@ Expected<std::string> makeRuntimeMetadata(StringRef bytes,
   TAC_TRY(reader.takeError());
 
   std::vector<flatbuffers::Offset<flatbuffers::String>> names;
+  names.reserve(target.deviceCount());
   for (const Device &device : target.profile.devices)
     names.push_back(builder.CreateString(device.name));
   TableOffset hardwares = tableOf(builder, names);

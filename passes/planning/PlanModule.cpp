@@ -26,7 +26,7 @@ Error checkConstraints(const Target &target, ArrayRef<FuncOp> entries) {
   for (const auto &[name, limits] : constraints.limits)
     TAC_TRY(inContext("limits", target.profile.find(name).takeError()));
   for (const auto &[name, device] : constraints.resident) {
-    std::string rule = "resident " + name + "=" + device;
+    std::string rule = llvm::formatv("resident {0}={1}", name, device);
     TAC_TRY(inContext(rule, target.profile.find(device).takeError()));
     bool found = false;
     for (FuncOp function : entries) {
@@ -85,6 +85,11 @@ Expected<Plan> planModule(ModuleOp module, const Target &target) {
   Plan plan = emptyPlan(target);
   SmallVector<FuncOp> functions(module.getOps<FuncOp>()), entries;
   llvm::DenseSet<StringAttr> called = calledFunctions(functions);
+  // A private function that nothing calls, such as the body of a composite that
+  // was inlined, never runs.
+  auto isEntry = [&](FuncOp function) {
+    return function.isPublic() && !called.contains(function.getSymNameAttr());
+  };
   llvm::DenseMap<FuncOp, unsigned> indices;
   for (auto [index, function] : llvm::enumerate(functions)) {
     indices[function] = index;
@@ -98,7 +103,7 @@ Expected<Plan> planModule(ModuleOp module, const Target &target) {
                        "tfl.if and tfl.while",
                        function.getSymName());
     assignIndices(function);
-    if (!called.contains(function.getSymNameAttr()))
+    if (isEntry(function))
       entries.push_back(function);
   }
   TAC_TRY(checkConstraints(target, entries));
@@ -107,13 +112,13 @@ Expected<Plan> planModule(ModuleOp module, const Target &target) {
 
   CalleeCosts callees;
   for (FuncOp function : order) {
-    bool isCalled = called.contains(function.getSymNameAttr());
+
     PlanningContext context{target, rules, callees, indices[function],
-                            !isCalled};
+                            isEntry(function)};
     CalleeCost cost;
     TAC_ASSIGN(plan.subgraphs[context.subgraph],
                planAndApply(function, context, cost));
-    if (isCalled)
+    if (!context.isEntry)
       callees[function.getSymNameAttr()] = std::move(cost);
   }
   mlir::Builder builder(module.getContext());

@@ -225,7 +225,8 @@ Error inlineCalls(ModuleOp module,
     for (auto [call, callee] : calls) {
       TAC_ASSIGN(SmallVector<Operation *> ops, inlineBody(call, callee));
       inlined.insert(callee);
-      if ((inlinedOps += ops.size()) > maxInlinedOps)
+      inlinedOps += ops.size();
+      if (inlinedOps > maxInlinedOps)
         return makeError("calls expand to more than {0} ops", maxInlinedOps);
     }
   }

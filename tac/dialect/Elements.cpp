@@ -134,7 +134,8 @@ mlir::ElementsAttr decodeElements(RankedTensorType type, StringRef bytes) {
     return nullptr;
   if (isNarrow(element))
     return decodeNarrow(type, bitWidthOf(element), bytes);
-  return DenseElementsAttr::getFromRawBuffer(type, {bytes.data(), size});
+  return DenseElementsAttr::getFromRawBuffer(type,
+                                             ArrayRef(bytes.begin(), size));
 }
 
 mlir::ElementsAttr elidedElements(RankedTensorType type) {

@@ -134,7 +134,7 @@ bool FileLayout::spillIfTooLarge() {
   bool spilled = false;
   for (Buffer &buffer : buffers) {
     if (buffer.place != Buffer::Inline ||
-        builder.inUnknownRegion(buffer.data.data()))
+        builder.inUnknownRegion(buffer.data.begin()))
       continue;
     if (size + buffer.data.size() <= maxInlineBytes) {
       size += buffer.data.size() + dataAlignment;
@@ -165,7 +165,7 @@ Reference FileLayout::addBufferTable(const Buffer &buffer) {
                       builder.addVector(data, 1, dataAlignment))
         .clear(BufferSlot::Offset)
         .clear(BufferSlot::Size);
-  } else if (auto there = builder.inUnknownRegion(data.data())) {
+  } else if (auto there = builder.inUnknownRegion(data.begin())) {
     table.setReference(BufferSlot::Data, *there + lengthBytes);
   } else if (!data.empty()) {
     body.align(dataAlignment, dataAlignment - lengthBytes);

@@ -48,7 +48,7 @@ TableBuilder::inUnknownRegion(const char *address) const {
 llvm::MutableArrayRef<uint8_t> TableBuilder::finish(Reference root) {
   builder.TrackMinAlign(16);
   builder.Finish(flatbuffers::Offset<flatbuffers::Table>(root),
-                 fileIdentifier.data());
+                 fileIdentifier.str().c_str());
   return {builder.GetBufferPointer(), builder.GetSize()};
 }
 

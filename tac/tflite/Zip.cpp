@@ -82,8 +82,9 @@ std::optional<Archive> parseArchive(StringRef file) {
       return std::nullopt;
     std::optional<OffsetField> field = OffsetField{
         static_cast<uint64_t>(entry.data() - file.data() + 42), false};
-    if (read32le(entry.data() + 42) == escaped &&
-        !(field = wideOffsetOf(file, entry)))
+    if (read32le(entry.data() + 42) == escaped)
+      field = wideOffsetOf(file, entry);
+    if (!field)
       return std::nullopt;
     archive.fields.push_back(*field);
     archive.start =
