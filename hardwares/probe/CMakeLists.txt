@@ -15,7 +15,10 @@ set_source_files_properties(kernels/HostKernels.cpp PROPERTIES COMPILE_OPTIONS "
 
 # A program exports the LLVM templates that it shares with libtac.so. Like the
 # library's, they need a version, or a driver's own LLVM would bind to them.
-target_link_options(tac-probing INTERFACE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/tac.map)
+# ASan's allocator must stay without one, or other libraries would not find it.
+if(NOT TAC_SANITIZE)
+  target_link_options(tac-probing INTERFACE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/tac.map)
+endif()
 
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
