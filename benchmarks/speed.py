@@ -39,21 +39,27 @@ def seconds(command: Command, scratch: Path) -> float:
     shutil.rmtree(scratch / "out", ignore_errors=True)
     (scratch / "out").mkdir()
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=scratch / "out", capture_output=True, check=False)
-    if done.returncode:
-        sys.exit(f"{command}: {done.stderr.decode(errors='replace')}")
+    subprocess.run(command, cwd=scratch / "out", capture_output=True, check=True)
     return time.perf_counter() - start
+
+
+def explain_flags(command: Command, scratch: Path) -> list[str]:
+    """Asks for the blockers, and about the first op that no rewrite replaced, if there is one."""
+    seconds([*command, "--plan=plan.json"], scratch)
+    ops = json.loads((scratch / "out" / "plan.json").read_text())["subgraphs"][0]["ops"]
+    return ["--blockers", *[f"--explain={op['index']}" for op in ops if "index" in op][:1]]
 
 
 def interfaces(model: Path, text: Path, flags: list[str]) -> dict[str, tuple[Command, Path]]:
     """Each command, and the file whose copy it is compared with."""
     opt: Command = [BIN / "tac-opt", *flags]
+    explain = explain_flags([*opt, model, SPECS], text.parent)
     return {
         "copy": ([*opt, model, "-o", "m.tflite"], model),
         "plan, no rewrites": ([*opt, model, SPECS, "--no-rewrites", "-o", "m.tflite"], model),
         "plan": ([*opt, model, SPECS, "-o", "m.tflite"], model),
         "plan file": ([*opt, model, SPECS, "--plan=plan.json"], model),
-        "explain": ([*opt, model, SPECS, "--explain=0"], model),
+        "explain and blockers": ([*opt, model, SPECS, *explain], model),
         "report": ([*opt, model, SPECS, "--report=report.html"], model),
         "split": ([*opt, model, SPECS, "--split-dir=parts"], model),
         "tac-translate": ([BIN / "tac-translate", *flags, model, SPECS, "-o", "m.tflite"], model),
@@ -78,7 +84,10 @@ def time_models(models: list[Path], runs: int, scratch: Path) -> None:
         seconds([BIN / "tac-opt", model, "-o", text], scratch)
         for name, (command, copied) in interfaces(model, text, []).items():
             pairs = (seconds(command, scratch) / seconds(["cp", copied, "copy"], scratch) for _ in range(runs))
-            ratios.setdefault(name, {})[model] = statistics.median(pairs)
+            try:
+                ratios.setdefault(name, {})[model] = statistics.median(pairs)
+            except subprocess.CalledProcessError as refusal:
+                print(f"{name} leaves out {model.name}: {refusal.stderr.decode(errors='replace').strip()}")
     print("| Times `cp` | Models | Geometric mean | Worst | Worst over 50 MB |\n|---|---|---|---|---|")
     for name, by_model in ratios.items():
         print_row(name, by_model)
