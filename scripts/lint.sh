@@ -7,5 +7,7 @@ git ls-files -z '*.cpp' '*.h' | xargs -0 clang-format-22 --dry-run -Werror
 .venv/bin/ruff check -q
 .venv/bin/ruff format -q --check
 .venv/bin/mypy
-git ls-files -z '*.cpp' | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg=-Wno-unknown-warning-option 2>&1 |
+# The examples are built outside this build, so it has no include paths for them.
+git ls-files -z '*.cpp' | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
+  --extra-arg=-Wno-unknown-warning-option --extra-arg="-I$PWD/build/include" --extra-arg=-isystem/usr/lib/llvm-22/include 2>&1 |
   { grep -v 'warnings\? generated' || true; }
