@@ -12,6 +12,7 @@ target_sources(tac PRIVATE
   Translate.cpp
   planning/ApplyPlan.cpp
   planning/Assumptions.cpp
+  planning/LoopTrips.cpp
   planning/Dataflow.cpp
   planning/OpPricer.cpp
   planning/OpRules.cpp

@@ -110,7 +110,8 @@ Error Constraints::addFile(StringRef path) {
       add(flag, key, value);
   if (root["expected_runs"])
     expectedRuns = root["expected_runs"].count();
-  tripCount = root["trip_count"].count(tripCount);
+  if (root["trip_count"])
+    tripCount = root["trip_count"].count();
   return inContext(path, reader.takeError());
 }
 

@@ -29,8 +29,8 @@ struct Constraints {
   std::map<std::string, std::string> resident;
   /// Start-up cost is spread over this many runs; it is left out if absent.
   std::optional<uint64_t> expectedRuns;
-  /// How often a loop is taken to run.
-  uint64_t tripCount = 10;
+  /// How often every loop is taken to run, whatever its counter says.
+  std::optional<uint64_t> tripCount;
 
   /// Adds those of a JSON file (docs/command-line.md).
   Error addFile(StringRef path);

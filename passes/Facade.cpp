@@ -61,7 +61,8 @@ Expected<Options> optionsOf(const Request &request) {
     TAC_TRY(inContext(flag, wanted.addFlag(flag, value)));
   if (request.expectedRuns)
     wanted.expectedRuns = request.expectedRuns;
-  wanted.tripCount = request.tripCount.value_or(wanted.tripCount);
+  if (request.tripCount)
+    wanted.tripCount = request.tripCount;
   return options;
 }
 

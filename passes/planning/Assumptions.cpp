@@ -31,6 +31,7 @@ bool isStatic(Type type) {
 
 std::vector<std::string> describeAssumptions(ArrayRef<FuncOp> functions,
                                              ArrayRef<FuncOp> entries,
+                                             const LoopTrips &trips,
                                              const Constraints &constraints) {
   std::vector<std::string> sentences, given, stored;
   for (const InputShape &input : constraints.inputShapes)
@@ -62,17 +63,14 @@ std::vector<std::string> describeAssumptions(ArrayRef<FuncOp> functions,
     sentences.push_back("Sizes known only at run time are estimates, for " +
                         counted(guessed, "tensor"));
 
-  bool loops = false, branches = false;
-  for (FuncOp function : functions)
-    for (Operation &op : function.getOps()) {
-      size_t callees = functions.size() > 1 ? tfl::calleesOf(&op).size() : 0;
-      (tfl::isLoop(&op) ? loops : branches) |= callees > 1;
-    }
-  if (loops)
-    sentences.push_back("Loops are priced at " +
-                        counted(constraints.tripCount, "trip") +
-                        ", which --trip-count replaces");
-  if (branches)
+  if (std::string sentence = trips.assumption(); !sentence.empty())
+    sentences.push_back(std::move(sentence));
+  auto branches = [](FuncOp function) {
+    return llvm::any_of(function.getOps(), [](Operation &op) {
+      return !tfl::isLoop(&op) && tfl::calleesOf(&op).size() > 1;
+    });
+  };
+  if (functions.size() > 1 && llvm::any_of(functions, branches))
     sentences.emplace_back("A branch is priced at its dearer side");
   if (constraints.expectedRuns)
     sentences.push_back("Start-up cost is spread over " +

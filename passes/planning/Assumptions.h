@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tac/passes/Constraints.h"
+#include "tac/passes/planning/LoopTrips.h"
 
 namespace tac {
 
@@ -9,6 +10,7 @@ namespace tac {
 /// these functions, of which `entries` are those that a run starts at.
 std::vector<std::string> describeAssumptions(ArrayRef<FuncOp> functions,
                                              ArrayRef<FuncOp> entries,
+                                             const LoopTrips &trips,
                                              const Constraints &constraints);
 
 } // namespace tac

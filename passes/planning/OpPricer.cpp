@@ -75,8 +75,7 @@ double PlanningContext::calledCost(
   if (costs.empty() || tfl::kindOf(op) == tfl::OpKind::CallOnce)
     return 0;
   if (tfl::isLoop(op))
-    return std::min(target.options.constraints.tripCount * llvm::sum_of(costs),
-                    maxCost);
+    return std::min(trips.of(op) * llvm::sum_of(costs), maxCost);
   // Only one branch runs, and which is not known.
   return *llvm::max_element(costs);
 }

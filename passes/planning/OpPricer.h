@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tac/passes/Target.h"
+#include "tac/passes/planning/LoopTrips.h"
 #include "tac/passes/planning/OpRules.h"
 #include "tac/plan/Plan.h"
 
@@ -21,6 +22,7 @@ struct PlanningContext {
   const Target &target;
   const OpRules &rules;
   const CalleeCosts &callees;
+  const LoopTrips &trips;
   /// The function's position in the module.
   unsigned subgraph = 0;
   bool isEntry = true;

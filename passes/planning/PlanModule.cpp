@@ -107,14 +107,15 @@ Expected<Plan> planModule(ModuleOp module, const Target &target) {
       entries.push_back(function);
   }
   TAC_TRY(checkConstraints(target, entries));
-  plan.assumptions = describeAssumptions(functions, entries, constraints);
+  LoopTrips trips(functions, constraints.tripCount);
+  plan.assumptions =
+      describeAssumptions(functions, entries, trips, constraints);
   TAC_TRY(rules.checkMatches(functions, plan.assumptions));
 
   CalleeCosts callees;
   for (FuncOp function : order) {
-
-    PlanningContext context{target, rules, callees, indices[function],
-                            isEntry(function)};
+    PlanningContext context{
+        target, rules, callees, trips, indices[function], isEntry(function)};
     CalleeCost cost;
     TAC_ASSIGN(plan.subgraphs[context.subgraph],
                planAndApply(function, context, cost));

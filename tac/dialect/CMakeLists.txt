@@ -42,6 +42,7 @@ target_sources(tac PRIVATE
   Slicing.cpp
   TableOp.cpp
   Tags.cpp
+  TripCount.cpp
   Types.cpp
   Versions.cpp
 )

@@ -124,6 +124,37 @@ def test_a_loop_is_priced_with_its_body_and_a_branch_with_its_dearer_side(tmp_pa
     assert "Loops are priced at 11 trips" in many.summary
 
 
+def counting_from(start, limit, step, test):
+    text = LOOP.replace("dense<0>", f"dense<{start}> ").replace("dense<3>", f"dense<{limit}> ")
+    return text.replace("dense<1> :", f"dense<{step}> :").replace("tfl.less", f"tfl.{test}")
+
+
+@pytest.mark.parametrize(
+    ("text", "trips", "is_assumed"),
+    [
+        (LOOP, 3, False),
+        (counting_from(2, 300, 7, "less"), 43, False),
+        (counting_from(0, 6, 2, "less_equal"), 4, False),
+        (counting_from(20, 5, -1, "greater"), 15, False),
+        (counting_from(20, 5, 1, "greater_equal").replace("tfl.add %i", "tfl.sub %i"), 16, False),
+        (counting_from(9, 3, 1, "less"), 0, False),
+        (counting_from(0, 3, -1, "less"), 10, True),
+        (LOOP.replace("tfl.add %i", "tfl.mul %i"), 10, True),
+        (
+            LOOP.replace("%flag: tensor<i1>", "%flag: tensor<i1>, %n: tensor<i32>").replace("%i, %three", "%i, %n"),
+            10,
+            True,
+        ),
+        (LOOP.replace('"tfl.yield"(%go)', '%on = tfl.logical_and %go, %go : tensor<i1>\n"tfl.yield"(%on)'), 3, False),
+        (LOOP.replace('"tfl.yield"(%go)', '%on = tfl.logical_and %go, %flag : tensor<i1>\n"tfl.yield"(%on)'), 10, True),
+    ],
+)
+def test_a_counter_gives_the_trip_count(tmp_path, text, trips, is_assumed):
+    planned = plan_on_npu(tmp_path, text)
+    assert planned.main["cost"] == plan_on_npu(tmp_path, text, f"--trip-count={trips}").main["cost"]
+    assert ("Loops are priced at 10 trips" in planned.summary) == is_assumed
+
+
 def test_control_flow_runs_as_it_did_after_planning_and_after_text(tmp_path):
     model = compile_mlir(tmp_path, LOOP)
     flags = f"--hardware-config={npu_config(tmp_path, launch=0)}", "--device-specs=NPU"

@@ -58,9 +58,10 @@ struct PlanningFlags {
   cl::opt<uint64_t> expectedRuns{
       "expected-runs", cl::value_desc("N"), cl::cat(constraints),
       cl::desc("Count start-up cost, spread over this many runs")};
-  cl::opt<uint64_t> tripCount{"trip-count", cl::value_desc("N"),
-                              cl::cat(constraints),
-                              cl::desc("How often loops run (default: 10)")};
+  cl::opt<uint64_t> tripCount{
+      "trip-count", cl::value_desc("N"), cl::cat(constraints),
+      cl::desc(
+          "How often loops run (default: as their counters say, or else 10)")};
   cl::opt<double> effort{"effort", cl::init(1), cl::value_desc("FACTOR"),
                          cl::cat(constraints),
                          cl::desc("Scale the work that the solver may do")};
