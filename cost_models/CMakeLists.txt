@@ -11,16 +11,19 @@ target_sources(tac PRIVATE
   PackedNumbers.cpp
   RooflineFormula.cpp
   Terms.cpp
+  Variant.cpp
   fit/Csv.cpp
   fit/Fit.cpp
   fit/FitCorrection.cpp
   fit/FitCosts.cpp
   fit/FitDevice.cpp
+  fit/FitVariants.cpp
   fit/LeftOut.cpp
   fit/MeasurementReader.cpp
   fit/ModelOps.cpp
   fit/OpProfile.cpp
   fit/Prior.cpp
   fit/ShapeRow.cpp
+  fit/Shifts.cpp
   fit/Statistics.cpp
 )

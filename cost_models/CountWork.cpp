@@ -41,6 +41,7 @@ public:
       return 1;
     return std::max<int64_t>(1, facts->shape.rbegin()[after]);
   }
+  size_t rank() const { return facts ? facts->shape.size() : 0; }
   uint64_t channels() const { return side(0); }
   uint64_t positions() const { return elements / channels(); }
   Volume volume() const {
@@ -72,6 +73,7 @@ public:
     geometry.inputChannels = data.channels();
     geometry.stride = std::max<uint64_t>(1, facts.stride);
     work.arithmetic = product(countArithmetic(), traits.factor);
+    work.stretches = countStretches();
     return work;
   }
 
@@ -201,6 +203,48 @@ private:
     // The result holds one half of a symmetric spectrum.
     uint64_t points = product(result.side(0), result.side(1), 2);
     return product(result.elements, 5, llvm::Log2_64(points));
+  }
+
+  /// The elements that lie side by side in both of two tensors.
+  uint64_t stretchBetween(Tensor part, Tensor whole) const {
+    uint64_t length = 1;
+    size_t after = 0;
+    for (; after < whole.rank() && part.side(after) == whole.side(after);
+         ++after)
+      length = product(length, whole.side(after));
+    // A loop may as well read one value again and again.
+    if (work.isElementwise() && length == 1)
+      for (; after < whole.rank() && part.side(after) == 1; ++after)
+        length = product(length, whole.side(after));
+    bool takesRange = work.opClass == OpClass::Copy &&
+                      facts.kind != tfl::OpKind::Gather &&
+                      facts.kind != tfl::OpKind::EmbeddingLookup;
+    return takesRange
+               ? product(length, std::min(part.side(after), whole.side(after)))
+               : length;
+  }
+
+  uint64_t countStretches() const {
+    uint64_t count = 0;
+    auto add = [&](Tensor part, Tensor whole) {
+      count = llvm::SaturatingAdd(count,
+                                  ratio(std::min(part.elements, whole.elements),
+                                        stretchBetween(part, whole)));
+    };
+    if (work.isElementwise()) {
+      for (size_t i = 0; i < facts.operands.size(); ++i)
+        count = std::max(
+            count, ratio(result.elements, stretchBetween(operand(i), result)));
+    } else if (facts.kind == tfl::OpKind::Concatenation ||
+               facts.kind == tfl::OpKind::Pack) {
+      for (size_t i = 0; i < facts.operands.size(); ++i)
+        add(operand(i), result);
+    } else if (work.opClass == OpClass::Copy ||
+               work.opClass == OpClass::Shuffle) {
+      for (size_t i = 0; i < facts.results.size(); ++i)
+        add({facts.results, i}, data);
+    }
+    return count;
   }
 
   const OpFacts &facts;

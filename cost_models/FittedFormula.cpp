@@ -7,14 +7,21 @@
 namespace tac {
 namespace {
 
+double weighted(ArrayRef<double> terms, ArrayRef<double> costs) {
+  return std::inner_product(terms.begin(), terms.end(), costs.begin(), 0.0);
+}
+
+void readCosts(JsonValue json, llvm::MutableArrayRef<double> costs) {
+  unpackNumbers(json, costs);
+  if (*llvm::min_element(costs) < 0)
+    json.fail("a cost cannot be negative");
+}
+
 FittedFormula::CostTable readCostTable(JsonValue json) {
   FittedFormula::CostTable table = {};
   json.allowOnly(kernelNames());
-  for (auto [costs, name] : llvm::zip_equal(table, kernelNames())) {
-    unpackNumbers(json[name], costs);
-    if (*llvm::min_element(costs) < 0)
-      json[name].fail("a cost cannot be negative");
-  }
+  for (auto [costs, name] : llvm::zip_equal(table, kernelNames()))
+    readCosts(json[name], costs);
   return table;
 }
 
@@ -64,13 +71,24 @@ const Terms &FittedFormula::costsOf(NumericType type, Kernel kernel) const {
   return (**table)[llvm::to_underlying(kernel)];
 }
 
+double FittedFormula::opFactor(const OpWork &work) const {
+  auto factors = opFactors.find(std::string_view(work.name));
+  return factors == opFactors.end() ? 1 : factors->second[factorOf(work)];
+}
+
+std::string FittedFormula::lineNameOf(const OpWork &work, Kernel kernel) {
+  if (kernel >= Kernel::Recurrent && work.opClass != OpClass::Pool)
+    return work.variant;
+  return (work.variant + " " + kernelNames()[size_t(kernel)]).str();
+}
+
 double FittedFormula::estimate(const OpWork &work, Kernel kernel,
                                const Terms &terms) const {
-  double time = std::inner_product(terms.begin(), terms.end(),
-                                   costsOf(work.type, kernel).begin(), 0.0);
-  auto factor = opFactors.find(std::string_view(work.name));
-  return factor == opFactors.end() ? time
-                                   : time * factor->second[factorOf(work)];
+  if (!variants.empty())
+    if (auto line = variants.find(lineNameOf(work, kernel));
+        line != variants.end())
+      return weighted(variantTermsOf(work, kernel, terms), line->second);
+  return weighted(terms, costsOf(work.type, kernel)) * opFactor(work);
 }
 
 double FittedFormula::alone(const OpWork &work) const {
@@ -94,6 +112,8 @@ Json FittedFormula::toJson() const {
         json["costs"][type.str()][kernel.str()] = packNumbers(terms);
   for (const auto &[name, factors] : opFactors)
     json["op_factors"][name] = factorsToJson(factors);
+  for (const auto &[name, line] : variants)
+    json["variants"][name] = packNumbers(line);
   if (!correction.trees.empty())
     json["correction"] = correction.toJson();
   return json;
@@ -101,7 +121,8 @@ Json FittedFormula::toJson() const {
 
 std::unique_ptr<LatencyFormula> readFittedFormula(JsonValue json) {
   // "left_out" is the fit's own account of its errors, for people to read.
-  allowLatencyKeys(json, {"costs", "op_factors", "correction", "left_out"});
+  allowLatencyKeys(
+      json, {"costs", "op_factors", "variants", "correction", "left_out"});
   auto formula = std::make_unique<FittedFormula>();
   JsonValue costs = json["costs"];
   costs.allowOnly(numericTypeNames());
@@ -117,6 +138,8 @@ std::unique_ptr<LatencyFormula> readFittedFormula(JsonValue json) {
   }
   for (auto &[name, factor] : json["op_factors"].members())
     formula->opFactors[readOpName(name, factor).str()] = readFactors(factor);
+  for (auto &[name, line] : json["variants"].members())
+    readCosts(line, formula->variants[name.str()]);
   formula->correction = Correction::read(json["correction"]);
   return formula;
 }

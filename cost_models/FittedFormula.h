@@ -25,6 +25,8 @@ public:
   std::array<std::optional<CostTable>, numericTypeCount> costs;
   /// For ops that are slower or faster than the rest of their class.
   std::map<std::string, Factors, std::less<>> opFactors;
+  /// By `lineNameOf`. A line replaces the table and the factors.
+  std::map<std::string, VariantTerms, std::less<>> variants;
   Correction correction;
 
   double alone(const OpWork &work) const override;
@@ -36,8 +38,10 @@ public:
   /// A "latency" object.
   Json toJson() const;
 
-private:
   const Terms &costsOf(NumericType type, Kernel kernel) const;
+  double opFactor(const OpWork &work) const;
+  /// The variant, with the kernel where its ops have several.
+  static std::string lineNameOf(const OpWork &work, Kernel kernel);
 };
 
 } // namespace tac

@@ -2,6 +2,7 @@
 
 #include "tac/cost_models/CountWork.h"
 #include "tac/cost_models/OpTraits.h"
+#include "tac/cost_models/Variant.h"
 #include "tac/cost_models/WorkInterface.h"
 #include "tac/dialect/Constants.h"
 #include "tac/dialect/Types.h"
@@ -146,6 +147,8 @@ OpWork measureWork(Operation *op, const Shapes &shapes) {
       op->getNumResults() &&
       tfl::elementTypeOf(op->getResult(0).getType()) == tfl::ElementType::UInt8;
   work.name = info ? workNameOf(*info) : op->getName().getStringRef();
+  if (info)
+    work.variant = variantOf(op, facts, work);
   if (auto described = info ? nullptr : dyn_cast<WorkInterface>(op))
     described.describeWork(shapes, work);
   return work;

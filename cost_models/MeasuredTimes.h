@@ -12,7 +12,7 @@ namespace tac {
 /// table of shapes does not state, such as whether there is a bias.
 struct OpIdentity {
   explicit OpIdentity(const OpWork &work);
-  /// Reads `[op, type, sizes..., time]`, but for the time.
+  /// Reads `[op, type, sizes..., time, variant]`, but for the time.
   explicit OpIdentity(ArrayRef<JsonValue> row);
 
   /// A row of a latency object's "measured" list.
@@ -24,6 +24,8 @@ struct OpIdentity {
   std::array<uint64_t, 6> sizes = {};
   NumericType type;
   std::string name;
+  /// A row that has none stands for every variant.
+  std::string variant;
 };
 
 class MeasuredTimes {

@@ -6,6 +6,7 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <cstdint>
+#include <string>
 
 namespace tac {
 namespace tfl {
@@ -88,6 +89,9 @@ struct Geometry {
 struct OpWork {
   /// "CONV_2D" for a builtin op, or else the name in MLIR. Not owned.
   StringRef name;
+  /// All that makes a CPU choose other code, such as "CONV_2D int8*int4
+  /// dilated" (docs/costs.md). Empty if only shapes are known.
+  std::string variant;
   OpClass opClass = OpClass::Other;
   NumericType type = NumericType::Float;
   /// Its result is uint8, for which a CPU has other kernels than for int8.
@@ -109,6 +113,8 @@ struct OpWork {
   Volume weights;
   Volume output;
   Geometry geometry;
+  /// The unbroken stretches of memory that a copy or a broadcast works through.
+  uint64_t stretches = 1;
 
   bool isElementwise() const {
     return opClass == OpClass::Elementwise ||

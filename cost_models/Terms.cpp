@@ -8,6 +8,7 @@ namespace {
 constexpr double vectorWidth = 4;
 constexpr double tileWidth = 32;
 constexpr double cachedElements = 1e6;
+constexpr double nearBytes = 512e3;
 
 /// Kernels for very narrow tensors use narrower tiles, so waste has a limit.
 double roundedUp(double size, double step) {
@@ -117,6 +118,30 @@ Terms termsOf(const OpWork &work, Kernel kernel) {
     // other axis has more than a few thousand.
     terms[LoopLength] = std::min<uint64_t>(geometry.outputChannels, 4096);
   return terms;
+}
+
+VariantTerms variantTermsOf(const OpWork &work, Kernel kernel,
+                            const Terms &terms) {
+  VariantTerms all = {};
+  llvm::copy(terms, all.begin());
+  all[Stretches] = work.stretches;
+  all[FarBytes] = std::max(0.0, work.bytesMoved() - nearBytes);
+  if (kernel > Kernel::Reduction)
+    return all;
+  const Geometry &geometry = work.geometry;
+  if (geometry.outputChannels % 8) {
+    all[RaggedTaps] = terms[Rows] * geometry.window;
+    all[RaggedRows] = terms[Rows];
+  }
+  double outputs = geometry.outputChannels;
+  if (kernel == Kernel::Grouped)
+    outputs /= geometry.groups;
+  all[ExactArithmetic] = work.arithmetic;
+  all[ArithmeticBy8] = work.arithmetic / outputs * std::ceil(outputs / 8) * 8;
+  all[ArithmeticBy16] =
+      work.arithmetic / outputs * std::ceil(outputs / 16) * 16;
+  all[Taps] = terms[Rows] * geometry.window * std::ceil(outputs / 16);
+  return all;
 }
 
 } // namespace tac

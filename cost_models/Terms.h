@@ -67,4 +67,27 @@ using Terms = std::array<double, termCount>;
 
 Terms termsOf(const OpWork &work, Kernel kernel);
 
+/// Amounts that matter to some of a CPU's kernels and not to their relatives,
+/// and so have a cost only in the line of one variant. They follow the Terms.
+enum VariantTerm : uint8_t {
+  /// As plain loops do it, with nothing rounded up.
+  ExactArithmetic = termCount,
+  /// With output channels rounded up to whole vectors, however few they are.
+  ArithmeticBy8,
+  ArithmeticBy16,
+  Stretches,
+  /// Each output position's window, which is found through pointers.
+  Taps,
+  /// The same, and the positions, where the channels end in part of a vector.
+  RaggedTaps,
+  RaggedRows,
+  /// The bytes beyond what the cache nearest the core holds.
+  FarBytes,
+};
+constexpr size_t variantTermCount = FarBytes + 1;
+using VariantTerms = std::array<double, variantTermCount>;
+
+VariantTerms variantTermsOf(const OpWork &work, Kernel kernel,
+                            const Terms &terms);
+
 } // namespace tac

@@ -7,6 +7,7 @@
 #include "tac/cost_models/fit/MeasurementReader.h"
 #include "tac/support/Text.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tac {
@@ -42,9 +43,12 @@ Json deviceToJson(const Measurements &measurements, const DeviceFit &fit,
   Json latency = fit.formula.toJson();
   if (fit.fuses)
     latency["fuses_elementwise"] = true;
-  if (options.keepMeasured)
-    for (const DistinctOp &op : distinctOps(measurements.ops))
+  if (options.keepMeasured) {
+    auto real = llvm::filter_to_vector<0>(measurements.ops,
+                                          [](auto &op) { return !op.madeUp; });
+    for (const DistinctOp &op : distinctOps(real))
       latency["measured"].push_back(OpIdentity(op.work).toRow(op.time));
+  }
 
   Json device = {{"latency", std::move(latency)}};
   Json basis = {{"latency", "fitted"}};
@@ -85,10 +89,9 @@ void summarize(raw_ostream &out, StringRef name,
 }
 
 /// Gives a line to each member, and to each row of a list.
-/// line.
 void print(raw_ostream &out, const Json &json, unsigned indent) {
   if (!json.is_structured() || json.empty() ||
-      (json.is_array() && json.back().is_number())) {
+      (json.is_array() && llvm::any_of(json, std::mem_fn(&Json::is_number)))) {
     out << toText(json);
     return;
   }

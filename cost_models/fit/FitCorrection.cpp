@@ -1,6 +1,7 @@
 #include "tac/cost_models/fit/FitCorrection.h"
 
 #include "tac/cost_models/PackedNumbers.h"
+#include "tac/cost_models/fit/FitVariants.h"
 #include "tac/cost_models/fit/Statistics.h"
 
 #include <cmath>
@@ -23,7 +24,8 @@ void fitOpFactors(FittedFormula &formula, ArrayRef<DistinctOp> ops,
                   bool isHost) {
   std::map<std::pair<std::string, size_t>, std::vector<double>> groups;
   for (const DistinctOp &op : ops)
-    if (isHost || !multiplies(kernelOf(op.work)))
+    // Custom ops share nothing but that name.
+    if (op.work.name != "CUSTOM" && (isHost || !multiplies(kernelOf(op.work))))
       groups[{op.work.name.str(),
               isHost ? FittedFormula::factorOf(op.work) : 0}]
           .push_back(std::log(op.time / formula.alone(op.work)));
@@ -163,6 +165,8 @@ private:
 void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops,
                    bool isHost) {
   fitOpFactors(formula, ops, isHost);
+  if (isHost)
+    fitVariants(formula, ops);
 
   std::array<size_t, kernelCount> counts = {};
   for (const DistinctOp &op : ops)

@@ -12,8 +12,8 @@ struct DistinctOp {
   double weight;
 };
 
-/// Gives `formula`, which has only costs, its op factors and, if there are
-/// enough ops to learn from, its trees.
+/// Gives `formula`, which has only costs, its op factors, a CPU's variants and,
+/// if there are enough ops to learn from, its trees.
 void fitCorrection(FittedFormula &formula, ArrayRef<DistinctOp> ops,
                    bool isHost);
 

@@ -17,8 +17,7 @@ struct Observation {
 };
 
 /// The costs that are likeliest given the prior and the observations, of which
-/// there must be some. Errors count by their size in ratio, not by its square,
-/// so that a few bad rows do little harm. All costs come out above zero.
+/// there must be some. All costs come out above zero.
 FittedFormula fitCosts(ArrayRef<Observation> observations, bool isHost);
 
 } // namespace tac

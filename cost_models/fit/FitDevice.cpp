@@ -3,18 +3,15 @@
 #include "tac/cost_models/MeasuredTimes.h"
 #include "tac/cost_models/PackedNumbers.h"
 #include "tac/cost_models/fit/FitCosts.h"
-#include "tac/cost_models/fit/Statistics.h"
+#include "tac/cost_models/fit/Shifts.h"
 
 #include <cmath>
 
 namespace tac {
 namespace {
 
-/// The error to expect, as a logarithm. It weighs rows against the prior.
-constexpr double opNoise = 0.1;
-
-/// The same for whole models. There are enough costs to match a few of them
-/// exactly, however wrongly, so they are trusted only in numbers.
+/// As `opNoise`, for whole models. There are enough costs to match a few of
+/// them exactly, however wrongly, so they are trusted only in numbers.
 double modelNoise(size_t count) { return std::clamp(5.0 / count, 0.025, 0.3); }
 
 /// The line through the samples that has the least relative error, found by

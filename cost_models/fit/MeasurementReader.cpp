@@ -285,7 +285,8 @@ private:
       return makeError("op_index and subgraph must be whole numbers");
     if (Expected<OpWork> work = model.find(subgraph, index))
       deviceCalled(entry.processor)
-          .ops.push_back({*work, entry.time, entry.model(), entry.family()});
+          .ops.push_back({*work, entry.time, entry.model(), entry.family(),
+                          entry["made_up"].equals_insensitive("yes")});
     else
       skip(entry.place(), toString(work.takeError()));
     return Error::success();

@@ -14,6 +14,8 @@ struct OpSample {
   double time;
   std::string model;
   std::string family;
+  /// It is there to teach the formula, and no model will have the same op.
+  bool madeUp = false;
 };
 
 /// One run of a whole model as a single partition.

@@ -23,7 +23,7 @@ double weightedMedian(std::vector<std::pair<double, double>> values) {
 
 void SymmetricMatrix::factorize() {
   constexpr double smallestPivot = 1e-12;
-  for (size_t i = 0; i < size; ++i) {
+  for (size_t i = 0; i < order; ++i) {
     double *row = rowOf(i);
     for (size_t j = 0; j <= i; ++j) {
       const double *above = rowOf(j);
@@ -35,12 +35,12 @@ void SymmetricMatrix::factorize() {
 }
 
 std::vector<double> SymmetricMatrix::solve(std::vector<double> right) const {
-  for (size_t i = 0; i < size; ++i) {
+  for (size_t i = 0; i < order; ++i) {
     const double *row = rowOf(i);
     right[i] -= std::transform_reduce(row, row + i, right.begin(), 0.0);
     right[i] /= row[i];
   }
-  for (size_t i = size; i-- > 0;) {
+  for (size_t i = order; i-- > 0;) {
     const double *row = rowOf(i);
     right[i] /= row[i];
     for (size_t j = 0; j < i; ++j)

@@ -17,8 +17,9 @@ double weightedMedian(std::vector<std::pair<double, double>> values);
 class SymmetricMatrix {
 public:
   explicit SymmetricMatrix(size_t size)
-      : size(size), cells(size * (size + 1) / 2) {}
+      : order(size), cells(size * (size + 1) / 2) {}
 
+  size_t size() const { return order; }
   /// `column` must not be above `row`.
   double &at(size_t row, size_t column) { return rowOf(row)[column]; }
 
@@ -31,7 +32,7 @@ private:
   double *rowOf(size_t row) { return &cells[row * (row + 1) / 2]; }
   const double *rowOf(size_t row) const { return &cells[row * (row + 1) / 2]; }
 
-  size_t size;
+  size_t order;
   std::vector<double> cells;
 };
 

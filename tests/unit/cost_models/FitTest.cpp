@@ -80,6 +80,35 @@ TEST(FitTest, ACpuOpHasAFactorForEachType) {
   EXPECT_NEAR(fitted->predict(swish(20500, NumericType::Int8, true)), 102, 20);
 }
 
+TEST(FitTest, ACpuVariantHasCostsOfItsOwn) {
+  auto slice = [](const char *variant, int64_t size) {
+    OpWork work = unary(tfl::OpKind::StridedSlice, {1, size});
+    work.variant = variant;
+    return work;
+  };
+  // No factor turns one into the other: one starts slowly, one runs slowly.
+  Measurements measurements;
+  for (int64_t size = 10; size < 200000; size *= 3) {
+    measurements.ops.push_back({slice("starts", size), 5 + size * 1e-4});
+    measurements.ops.push_back({slice("runs", size), 0.1 + size * 1e-2});
+  }
+  auto fitted = valueOf(modelOf(fitDevice(measurements).formula.toJson()));
+  EXPECT_NEAR(fitted->predict(slice("starts", 20)), 5, 0.5);
+  EXPECT_NEAR(fitted->predict(slice("starts", 50000)), 10, 1);
+  EXPECT_NEAR(fitted->predict(slice("runs", 20)), 0.3, 0.03);
+  EXPECT_NEAR(fitted->predict(slice("runs", 50000)), 500, 50);
+  EXPECT_THAT(fitted->predict(slice("unseen", 50000)), AllOf(Gt(10), Lt(500)));
+}
+
+TEST(FitTest, OneCustomOpGivesNoFactorToOthers) {
+  OpWork mine = unary(tfl::OpKind::Custom, {1000});
+  mine.variant = "Mine float32";
+  DeviceFit fit =
+      fitDevice({.ops = {{mine, 1e5}, {conv(56, 64, 64, 3), 2000}}});
+  EXPECT_NEAR(fit.formula.alone(mine), 1e5, 1e4);
+  EXPECT_FALSE(fit.formula.opFactors.contains("CUSTOM"));
+}
+
 TEST(FitTest, AFewWildRowsDoLittleHarm) {
   Measurements measurements = randomOps(60, /*jumps=*/false);
   for (size_t i = 0; i < 60; i += 15)

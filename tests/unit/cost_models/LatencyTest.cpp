@@ -72,6 +72,21 @@ TEST(LatencyTest, AMeasuredOpBeatsTheFormula) {
   EXPECT_DOUBLE_EQ(model->predict(withType(add({1000}), NumericType::Int8)), 2);
 }
 
+TEST(LatencyTest, AMeasuredRowIsForItsVariantOrElseForAll) {
+  auto model = valueOf(parseModel(R"({"model": "roofline", "giga_ops_per_s": 1,
+      "measured": [["ADD", "float", 2000, 1000, 1000, 1, 1, 1, 21],
+                   ["ADD", "float", 2000, 1000, 1000, 1, 1, 1, 50, "ADD float16"],
+                   ["ADD", "float", 4000, 2000, 2000, 1, 1, 1, 70, "ADD float16"]]})"));
+  auto time = [&](int64_t size, const char *variant) {
+    OpWork work = add({size});
+    work.variant = variant;
+    return model->predict(work);
+  };
+  EXPECT_DOUBLE_EQ(time(1000, "ADD float16"), 50);
+  EXPECT_DOUBLE_EQ(time(1000, "ADD float32"), 21);
+  EXPECT_DOUBLE_EQ(time(2000, "ADD float32"), 2);
+}
+
 TEST(LatencyTest, FaultsGiveTheirPath) {
   for (
       const auto &[text, fault] :

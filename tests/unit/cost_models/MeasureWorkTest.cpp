@@ -186,5 +186,36 @@ TEST(CountWorkTest, MalformedOpsStillHaveAGeometry) {
       }
 }
 
+TEST_F(MeasureWorkTest, AVariantNamesTypesAndCases) {
+  EXPECT_EQ(measure("tfl.tanh", {"8xf32"}, "8xf32").variant, "TANH float32");
+  EXPECT_EQ(measure("tfl.less", {"2x8xi32", "8xi32"}, "2x8xi1").variant,
+            "LESS int32>bool broadcast");
+  EXPECT_EQ(measure("tfl.depthwise_conv_2d",
+                    {"1x9x9x4xf32", "1x7x7x8xi8", "none"}, "1x9x9x8xf32",
+                    "dilation_h_factor = 2 : i32")
+                .variant,
+            "DEPTHWISE_CONV_2D float32*int8 computed multiplied long dilated");
+  EXPECT_EQ(measure("tfl.custom", {"8xf32"}, "8xf32", "custom_code = \"Mine\"")
+                .variant,
+            "Mine float32");
+  EXPECT_EQ(measure("other.op", {"8xf32"}, "8xf32").variant, "");
+}
+
+TEST_F(MeasureWorkTest, StretchesFollowTheAxisThatDiffers) {
+  auto joined = [&](StringRef result) {
+    return measure("tfl.concatenation", {"5x7x3xf32", "5x7x3xf32"}, result)
+        .stretches;
+  };
+  EXPECT_EQ(joined("10x7x3xf32"), 2);
+  EXPECT_EQ(joined("5x14x3xf32"), 10);
+  EXPECT_EQ(joined("5x7x6xf32"), 70);
+  auto added = [&](StringRef other) {
+    return measure("tfl.add", {"5x7x3xf32", other}, "5x7x3xf32").stretches;
+  };
+  EXPECT_EQ(added("f32"), 1);
+  EXPECT_EQ(added("5x1x1xf32"), 5);
+  EXPECT_EQ(added("3xf32"), 35);
+}
+
 } // namespace
 } // namespace tac::test
