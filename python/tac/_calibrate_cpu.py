@@ -55,7 +55,13 @@ class CpuTimes:
             table.add("CPU", beyond(time, self.launch), model=model)
         for model, times in self.ops.items():
             for index, time in times.items():
-                table.add("CPU", max(beyond(time, self.launch), self.dispatch), model=model, op_index=index)
+                table.add(
+                    "CPU",
+                    max(beyond(time, self.launch), self.dispatch),
+                    model=model,
+                    op_index=index,
+                    made_up="" if model in self.runs else "yes",
+                )
 
 
 def measure_cpu(
@@ -74,6 +80,7 @@ def measure_cpu(
         except TacError as error:
             times.failures[model] = str(error)
             times.runs.pop(model, None)
+            times.ops.pop(model, None)
         # These are taken from every other time, and so are measured most often: once beside each.
         for length in (1, _CHAIN_LENGTH):
             time = measurer.measure(_measure.cpu_whole, _probes.chain(length), settings, attempt=[attempt, model])

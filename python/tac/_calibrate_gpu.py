@@ -4,8 +4,8 @@ import json
 import math
 import re
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -15,7 +15,7 @@ from tac import _measure, _probes
 from tac._api import partition
 from tac._backends import Settings
 from tac._cache import Measurer
-from tac._calibrate_cpu import Progress
+from tac._calibrate_cpu import CpuTimes, Progress
 from tac._core import TacError
 from tac._table import Table, beyond
 
@@ -27,6 +27,10 @@ _DEVICE: dict[str, Any] = {
 }
 _PROBE_ROWS = (16, 64, 256, 512)
 _BYTES_PER_POSITION = 16
+# The made-up ops are of many more kinds than the user's, and would crowd those out of the sample.
+_OWN_SHARE = 0.75
+# The time of a small op is lost in that of a submission.
+_LARGER_PROBES = slice(4, None, 2)
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,12 @@ def _listed_ops(model: Path) -> tuple[set[int], bool]:
     return listed, len(listed) == len(ops)
 
 
-def _candidates(model: Path, listed: set[int]) -> Iterable[_Op]:
+def _candidates(model: Path, indices: Iterable[int], listed: set[int]) -> Iterable[_Op]:
     isolated = _measure.IsolatedOps(model)
     tensors = isolated.entry["tensors"]
-    steps_in_file = Counter(step["file"] for step in isolated.entry["steps"])
-    for index, step in isolated.steps.items():
-        if step["inputs"] and step["outputs"] and steps_in_file[step["file"]] == 1:
+    for index in indices:
+        step = isolated.steps[index]
+        if step["inputs"] and step["outputs"]:
             result = tensors[step["outputs"][0]["tensor"]]
             operands = tuple(tuple(tensors[port["tensor"]]["shape"]) for port in step["inputs"])
             yield _Op(
@@ -114,20 +118,23 @@ class GpuCalibration:
             table.add("GPU", beyond(both, up), kind="download", bytes=size)
 
     def measure(
-        self,
-        models: Sequence[Path],
-        probes: Sequence[Path],
-        op_count: int,
-        table: Table,
-        notes: list[str],
-        progress: Progress,
+        self, on_cpu: CpuTimes, op_count: int, table: Table, notes: list[str], progress: Progress
     ) -> dict[str, Any]:
         """Adds rows to the table, and returns all of the device's config other than its prices."""
         self._add_boundary(table, progress)
+        models = list(on_cpu.runs)
+        probes = [model for model in on_cpu.ops if model not in models][_LARGER_PROBES]
         listed = {model: _listed_ops(model) for model in [*models, *probes]}
-        candidates = chain.from_iterable(_candidates(model, listed[model][0]) for model in listed)
+
+        def sample(files: list[Path], count: int) -> list[_Op]:
+            # The CPU computes each op's operands, so only those that it ran can be tried.
+            ops = (_candidates(file, on_cpu.ops.get(file, ()), listed[file][0]) for file in files)
+            return _sample(chain.from_iterable(ops), count)
+
+        chosen = sample(models, math.ceil(op_count * _OWN_SHARE))
+        chosen += sample(probes, op_count - len(chosen))
         accepted, refused = [], {}
-        for op in progress(_sample(candidates, op_count), "GPU ops"):
+        for op in progress(chosen, "GPU ops"):
             try:
                 time = self._time(_measure.gpu_op, op.model, op.index)[1]
             except TacError as error:

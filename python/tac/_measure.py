@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -10,8 +11,8 @@ import numpy as np
 
 from tac import _core
 from tac._api import source_of
-from tac._backends import AcceleratedModel, Array, CpuModel, Settings, blaming
-from tac._samples import sample_inputs
+from tac._backends import LITERT_ERRORS, AcceleratedModel, Array, CpuModel, Settings, blaming
+from tac._samples import sample_inputs, sample_tensor
 from tac.manifest import Entry, Step, names
 from tac.runner import SplitModel, Timing
 
@@ -31,19 +32,30 @@ class IsolatedOps:
         self.types = dict(ops)
 
     def trace(self, settings: Settings, visit: Callable[[int, CpuModel, list[Array]], None]) -> None:
-        """Runs the ops in order, so that each gets real shapes and indices, and visits those that share no state."""
-        inputs = sample_inputs(self.entry, np.random.default_rng(0))
-        values = {port["tensor"]: value for port, value in zip(self.entry["inputs"], inputs, strict=True)}
+        """Runs the ops in order, so that each gets real shapes and indices, and visits those that share no state.
+
+        An op that LiteRT does not run by itself is passed over, with all that depends on it.
+        """
+        rng, inputs = np.random.default_rng(0), {port["tensor"] for port in self.entry["inputs"]}
+        last_reader = {port["tensor"]: index for index, step in self.steps.items() for port in step["inputs"]}
+        values: dict[int, Array] = {}
         shared: dict[str, CpuModel] = {}
         for index, step in self.steps.items():
-            model = shared.get(step["file"]) or CpuModel(self.files[step["file"]], settings)
-            operands = [values[port["tensor"]] for port in step["inputs"]]
-            results = model.bind(*_ports(step))(operands)
-            values.update(zip([port["tensor"] for port in step["outputs"]], results, strict=True))
-            if model.has_one_entry:
-                visit(index, model, operands)
-            else:
-                shared[step["file"]] = model
+            reads = [port["tensor"] for port in step["inputs"]]
+            for tensor in inputs.intersection(reads).difference(values):
+                values[tensor] = sample_tensor(self.entry["tensors"][tensor], rng)
+            if not all(tensor in values for tensor in reads):
+                continue
+            operands = [values[tensor] for tensor in reads]
+            with suppress(*LITERT_ERRORS):
+                model = shared.get(step["file"]) or CpuModel(self.files[step["file"]], settings)
+                results = model.bind(*_ports(step))(operands)
+                values.update(zip([port["tensor"] for port in step["outputs"]], results, strict=True))
+                if model.has_one_entry:
+                    visit(index, model, operands)
+                else:
+                    shared[step["file"]] = model
+            values = {tensor: value for tensor, value in values.items() if last_reader.get(tensor, -1) > index}
 
 
 def _ports(step: Step) -> tuple[str, list[str], list[str]]:
@@ -90,8 +102,7 @@ def cpu_ops(model: Path, settings: Settings) -> list[tuple[int, float]]:
     def time_op(index: int, op: CpuModel, _: object) -> None:
         times.append((index, _cpu_time(op, _OP_SECONDS, settings)))
 
-    with blaming("on the CPU, op by op"):
-        IsolatedOps(model).trace(settings, time_op)
+    IsolatedOps(model).trace(settings, time_op)
     return times
 
 
@@ -111,8 +122,7 @@ def gpu_whole(model: Path | bytes, settings: Settings) -> tuple[float, float]:
 @lru_cache(maxsize=1)
 def _traced(model: Path, settings: Settings) -> tuple[IsolatedOps, dict[int, list[Array]]]:
     ops, operands = IsolatedOps(model), {}
-    with blaming("on the CPU, op by op"):
-        ops.trace(settings, lambda index, _, values: operands.update({index: values}))
+    ops.trace(settings, lambda index, _, values: operands.update({index: values}))
     return ops, operands
 
 

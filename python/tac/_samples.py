@@ -7,7 +7,7 @@ from tac._core import TacError
 from tac.manifest import Entry, Tensor
 
 
-def _sample(tensor: Tensor, rng: np.random.Generator) -> Array:
+def sample_tensor(tensor: Tensor, rng: np.random.Generator) -> Array:
     shape = tensor["shape"]
     if tensor["type"] == "string":
         return np.asarray(rng.choice([b"a", b"the", b"one two", b""], shape))
@@ -23,7 +23,7 @@ def _sample(tensor: Tensor, rng: np.random.Generator) -> Array:
 
 
 def sample_inputs(entry: Entry, rng: np.random.Generator) -> list[Array]:
-    return [_sample(entry["tensors"][port["tensor"]], rng) for port in entry["inputs"]]
+    return [sample_tensor(entry["tensors"][port["tensor"]], rng) for port in entry["inputs"]]
 
 
 def relative_error(expected: Array, actual: Array, quantized: bool) -> float:

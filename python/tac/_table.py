@@ -10,7 +10,7 @@ from typing import Any
 
 from tac import _core
 
-_COLUMNS = ["processor", "model", "op_index", "kind", "bytes", "latency_us"]
+_COLUMNS = ["processor", "model", "op_index", "made_up", "kind", "bytes", "latency_us"]
 # Noise can make a difference of two times negative, and the fitter takes only positive ones.
 _LEAST_SHARE = 0.05
 

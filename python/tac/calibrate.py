@@ -42,10 +42,10 @@ class Calibration:
 
 
 def _write_probes(folder: Path) -> list[Path]:
-    paths = {precision: folder / f"common-ops-{precision}.tflite" for precision in _probes.PRECISIONS}
-    for precision, path in paths.items():
-        path.write_bytes(_probes.common_ops(precision))
-    return list(paths.values())
+    paths = [folder / f"common-ops-{number}.tflite" for number in range(len(_probes.SCALES))]
+    for path, scale in zip(paths, _probes.SCALES, strict=True):
+        path.write_bytes(_probes.common_ops(scale))
+    return paths
 
 
 def _start_gpu(measurer: Measurer, settings: Settings, required: bool, notes: list[str]) -> GpuCalibration | None:
@@ -86,8 +86,7 @@ def calibrate(
     notes: list[str] = []
     with Worker(_TIMEOUT_SECONDS) as worker, tempfile.TemporaryDirectory() as scratch:
         measurer = Measurer(worker, Path(cache) if cache else None)
-        probes = _write_probes(Path(scratch))
-        times = measure_cpu(paths, probes, measurer, settings, progress)
+        times = measure_cpu(paths, _write_probes(Path(scratch)), measurer, settings, progress)
         notes += [f"left out {model}: {why}" for model, why in times.failures.items()]
         if not times.runs:
             raise TacError("\n".join(["LiteRT runs none of the models", *notes]))
@@ -96,7 +95,7 @@ def calibrate(
             "CPU": {"description": processor_name(), "launch": round(times.launch, 3)}
         }
         if (wanted is None or "GPU" in wanted) and (gpu := _start_gpu(measurer, settings, bool(wanted), notes)):
-            described["GPU"] = gpu.measure(list(times.runs), probes, gpu_ops, table, notes, progress)
+            described["GPU"] = gpu.measure(times, gpu_ops, table, notes, progress)
         config, summary = table.fit(f"tac-calibrate, on LiteRT {metadata.version('ai-edge-litert')} with {settings}")
     config["description"] = "Prices that tac-calibrate measured"
     config["devices"] = {name: members | config["devices"][name] for name, members in described.items()}

@@ -3,10 +3,15 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import tac
 from split_support import NO_GPU, command, dense_layers, needs_gpu, write_model
+from tac import _probes
+from tac._backends import Settings
 from tac._calibrate_cpu import CpuTimes
 from tac._calibrate_gpu import _denials, _Op, _sample
+from tac._measure import IsolatedOps, cpu_ops
 from tac._table import Table
 
 UNKNOWN_OP = """func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -28,13 +33,30 @@ def test_a_config_is_written_and_the_cache_gives_the_same_again(tmp_path):
     first = config.read_text()
     plan = tac.partition(model, hardware_config=config).plan
     assert [device["name"] for device in plan["devices"]] == ["CPU"]
-    measured = {row[0]: row[-1] for row in json.loads(first)["devices"]["CPU"]["latency"]["measured"] if row[2] == 64}
+    latency = json.loads(first)["devices"]["CPU"]["latency"]
     assert plan["subgraphs"][0]["ops"][1]["cost"]["CPU"] > 0
-    assert {"FULLY_CONNECTED", "TANH"} <= set(measured)
+    assert {row[0] for row in latency["measured"]} == {"FULLY_CONNECTED", "TANH"}
+    assert "CONV_2D int8*int4 pointwise" in latency["variants"]
 
     assert "does not start" in command("tac-calibrate", *flags, "--devices=gpu", status=1, **NO_GPU).stderr
     command("tac-calibrate", *flags, "--devices=CPU")
     assert config.read_text() == first
+
+
+@pytest.mark.parametrize("scale", _probes.SCALES[:5])
+def test_litert_runs_every_made_up_op(scale):
+    ops, timed = IsolatedOps(_probes.common_ops(scale)), set()
+    ops.trace(Settings(), lambda index, *_: timed.add(index))
+    assert [ops.types[index] for index in ops.steps if index not in timed] == []
+
+
+def test_an_op_that_does_not_run_takes_only_its_readers_with_it():
+    rest = """%a = "tfl.tanh"(%y) : (tensor<4xf32>) -> tensor<4xf32>
+      %b = "tfl.tanh"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+      %c = tfl.add %a, %b {fused_activation_function = "NONE"} : tensor<4xf32>
+      return %c"""
+    model = tac.convert(UNKNOWN_OP.replace("return %y", rest).encode())
+    assert [index for index, _ in cpu_ops(model, Settings())] == [2]
 
 
 def test_bad_input_is_refused_at_once(tmp_path):
