@@ -26,7 +26,8 @@ struct Options {
 
   Constraints constraints;
   /// Keeps loop bodies and other called subgraphs on the CPU, as a split model
-  /// must, because they travel with the op that calls them.
+  /// must, because they travel with the op that calls them. It also keeps ops
+  /// that share a tensor which cannot pass between files in one partition.
   bool calleesOnHost = false;
   /// Scales the work that the solver may do.
   double effort = 1;

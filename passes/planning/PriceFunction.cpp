@@ -5,6 +5,7 @@
 #include "tac/dialect/Overwrites.h"
 #include "tac/passes/planning/Dataflow.h"
 #include "tac/passes/rewrites/Legalizer.h"
+#include "tac/passes/split/Crossing.h"
 
 namespace tac {
 namespace {
@@ -26,6 +27,10 @@ public:
     for (auto [op, node] : llvm::zip(flow.ops, problem.ops))
       TAC_TRY(priceOp(op, node));
     orderOverwrites();
+    if (plan.isEntry && target.options.calleesOnHost)
+      forEachBond(flow.ops, [&](Operation *first, Operation *second) {
+        problem.bonds.emplace_back(positions.at(first), positions.at(second));
+      });
     if (plan.isEntry && target.profile.freeModelIo)
       flow.makeBoundaryFree(function.front());
     if (plan.isEntry)

@@ -1,5 +1,6 @@
 target_sources(tac PRIVATE
   Composites.cpp
+  Crossing.cpp
   Manifest.cpp
   Pieces.cpp
   SplitFolder.cpp

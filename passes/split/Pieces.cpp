@@ -5,42 +5,13 @@
 #include "tac/dialect/Tags.h"
 #include "tac/dialect/Types.h"
 #include "tac/passes/planning/Dataflow.h"
+#include "tac/passes/split/Crossing.h"
 #include "tac/tflite/Origins.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace tac {
 namespace {
-
-using tfl::OpKind;
-
-/// The operand that a loop hands back unchanged as `result`, or null.
-Value passedThroughLoop(mlir::OpResult result) {
-  Operation *loop = result.getOwner();
-  unsigned position = result.getResultNumber();
-  if (tfl::kindOf(loop) != OpKind::While || position >= loop->getNumOperands())
-    return nullptr;
-  auto body = mlir::SymbolTable::lookupNearestSymbolFrom<FuncOp>(
-      loop, tfl::calleesOf(loop).back());
-  bool unchanged =
-      body && !body.isExternal() &&
-      position < std::min(body.getNumArguments(), body.getNumResults()) &&
-      body.front().back().getOperand(position) == body.getArgument(position);
-  return unchanged ? loop->getOperand(position) : nullptr;
-}
-
-/// The op of which a copy gives `value` too, wherever it runs; or null.
-Operation *remakerOf(Value value) {
-  if (tfl::isConstant(value))
-    return value.getDefiningOp();
-  while (value && isResource(value.getType()) && value.getDefiningOp()) {
-    OpKind kind = tfl::kindOf(value.getDefiningOp());
-    if (kind == OpKind::VarHandle || kind == OpKind::Hashtable)
-      return value.getDefiningOp();
-    value = passedThroughLoop(cast<mlir::OpResult>(value));
-  }
-  return nullptr;
-}
 
 std::optional<tflite::TensorOrigin> originIn(const tflite::Source *source,
                                              Value value) {
@@ -120,30 +91,20 @@ private:
   }
 
   bool mayWriteState(Operation *op) const {
-    static constexpr OpKind writers[] = {OpKind::Lstm,
-                                         OpKind::UnidirectionalSequenceLstm,
-                                         OpKind::BidirectionalSequenceLstm,
-                                         OpKind::Rnn,
-                                         OpKind::UnidirectionalSequenceRnn,
-                                         OpKind::BidirectionalSequenceRnn,
-                                         OpKind::Svdf,
-                                         OpKind::Custom,
-                                         OpKind::Unknown};
-    return llvm::is_contained(writers, tfl::kindOf(op)) ||
+    return mayWriteVariables(op) ||
            llvm::any_of(op->getResults(), [&](Value v) { return isState(v); });
   }
 
   static Error checkPlain(Value value, Operation *reader) {
-    tfl::ElementType type = tfl::elementTypeOf(value.getType());
-    if (type != tfl::ElementType::Resource && type != tfl::ElementType::Variant)
+    if (isPlainData(value))
       return Error::success();
+    tfl::ElementType type = tfl::elementTypeOf(value.getType());
     return cannotCross("the " + tfl::nameOf(type) + " tensor", value, reader);
   }
 
   static Error cannotCross(const Twine &what, Value value, Operation *reader) {
     return makeError("{0} needs {1} '{2}', which cannot pass into its "
-                     "partition; pin the ops from its first use to its last to "
-                     "the CPU",
+                     "partition's file",
                      tfl::describeOp(reader), what.str(), tfl::nameOf(value));
   }
 
@@ -269,10 +230,6 @@ SmallVector<FuncOp> entryFunctions(ModuleOp module) {
     return tflite::subgraphOf(function) == 0 || function.getSymName() == "main";
   });
   return entries;
-}
-
-bool isResource(Type type) {
-  return tfl::elementTypeOf(type) == tfl::ElementType::Resource;
 }
 
 Expected<std::vector<Piece>> findPieces(FuncOp function,

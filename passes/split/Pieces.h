@@ -23,8 +23,6 @@ struct Piece {
 /// The functions at which a run can start, the main one first.
 SmallVector<FuncOp> entryFunctions(ModuleOp module);
 
-bool isResource(Type type);
-
 /// Fails if what would have to cross is not plain data. `source` may be null.
 Expected<std::vector<Piece>> findPieces(FuncOp function,
                                         const tflite::Source *source);

@@ -5,6 +5,7 @@
 #include "tac/dialect/Functions.h"
 #include "tac/dialect/Tags.h"
 #include "tac/dialect/Types.h"
+#include "tac/passes/split/Crossing.h"
 #include "tac/passes/split/Pieces.h"
 #include "tac/tflite/Metadata.h"
 #include "tac/tflite/Writer.h"

@@ -1,6 +1,7 @@
 target_sources(tac PRIVATE
   Baselines.cpp
   Bounds.cpp
+  Bundles.cpp
   Clustering.cpp
   CutPoints.cpp
   Decision.cpp

@@ -151,6 +151,9 @@ Error check(const Problem &problem) {
   }
   for (size_t index = 0; index < problem.ops.size(); ++index)
     TAC_TRY(checkOp(problem, index));
+  for (auto [first, second] : problem.bonds)
+    if (std::max(first, second) >= problem.ops.size())
+      return makeError("a bond names an op that does not exist");
   TAC_TRY(checkWeights(problem));
   return checkDataFlow(problem);
 }

@@ -59,6 +59,8 @@ struct Problem {
   /// Every op comes after the ops that it depends on.
   std::vector<Op> ops;
   std::vector<uint64_t> weightBytes;
+  /// Pairs of ops that must be in one partition.
+  std::vector<std::pair<unsigned, unsigned>> bonds;
 };
 
 struct Partition {
@@ -85,7 +87,8 @@ struct PartitionCost {
 Error check(const Problem &problem);
 
 /// Fails unless the placement runs every op once, after those it depends on, on
-/// a device that takes it, and within the devices' limits.
+/// a device that takes it, and within the devices' limits. Bonds are not looked
+/// at.
 Error verify(const Problem &problem, const Placement &placement);
 
 /// The cost of each partition. Limits are not looked at.

@@ -1,6 +1,7 @@
 #include "tac/solver/Solver.h"
 
 #include "tac/solver/Baselines.h"
+#include "tac/solver/Bundles.h"
 #include "tac/solver/Strategy.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -50,12 +51,24 @@ Error limitsNotMet(const Graph &graph, bool isProved) {
                    llvm::join(limits, "; "));
 }
 
+Expected<Solution> solveBundled(const Problem &problem, SolverOptions options) {
+  TAC_ASSIGN(Bundles bundles, Bundles::of(problem));
+  for (Placement &seed : options.seeds)
+    seed = bundles.pack(seed);
+  TAC_ASSIGN(Solution solution, solve(bundles.packed, options));
+  solution.placement = bundles.unpack(std::move(solution.placement));
+  TAC_TRY(verify(problem, solution.placement));
+  return solution;
+}
+
 } // namespace
 
 Expected<Solution> solve(const Problem &problem, const SolverOptions &options) {
   TAC_TRY(check(problem));
   if (problem.ops.empty())
     return Solution();
+  if (!problem.bonds.empty())
+    return solveBundled(problem, options);
   Graph graph(problem);
   TAC_TRY(checkRoom(graph));
 

@@ -10,6 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 import tac
+from graphs import npu_config
 from litert_support import assert_same_results, run_model, tac_opt
 from split_support import HANDLE, NO_ACTIVATION, VECTOR, any_op_config, dense_layers, real_models, split, write_model
 from tac._backends import CpuModel, blaming
@@ -123,8 +124,33 @@ def test_a_variable_tensor_may_be_read_in_a_later_partition_but_not_written(tmp_
     model = write_model(tmp_path, RNN.replace("LAST", f"tfl.mul %n, %state {NO_ACTIVATION} : {VECTOR}"))
     assert set(load(split(model, tmp_path, "NEG")).compare(model).values()) == {0}
     again = RNN[RNN.index('"tfl.rnn"') : RNN.index("  %n =")].replace("%x", "%n")
-    with pytest.raises(tac.TacError, match=r"variable tensor.*pin the ops"):
-        split(write_model(tmp_path, RNN.replace("LAST", again)), tmp_path, "NEG")
+    model = write_model(tmp_path, RNN.replace("LAST", again))
+    config, folder = npu_config(tmp_path, launch=0, deny=[{"ops": ["RNN"]}]), tmp_path / "kept"
+    tac.partition(model, "NPU", hardware_config=config, split_dir=folder)
+    assert set(load(folder).compare(model).values()) == {0}
+    with pytest.raises(tac.TacError, match=r"(?s)cannot leave their partition.*\(NEG\).*is bound by 'pin"):
+        tac.partition(model, "NPU", hardware_config=config, pin={"NPU": "NEG"}, split_dir=folder)
+
+
+def test_a_plan_that_is_split_keeps_the_users_of_a_tensor_list_together(tmp_path):
+    handle = "tensor<!tf_type.variant>"
+    custom = '"tfl.custom"({}) {{custom_code = "{}", custom_option = #tfl<const_bytes : "0x">}}'.format
+    text = f"""func.func @main(%x: {VECTOR}) -> {VECTOR} {{
+      %a = "tfl.abs"(%x) : ({VECTOR}) -> {VECTOR}
+      %list, %b = {custom("%a", "Start")} : ({VECTOR}) -> ({handle}, {VECTOR})
+      %c = "tfl.neg"(%b) : ({VECTOR}) -> {VECTOR}
+      %y = {custom("%list, %c", "Finish")} : ({handle}, {VECTOR}) -> {VECTOR}
+      return %y : {VECTOR}
+    }}""".encode()
+    config = npu_config(tmp_path, launch=0, deny=[{"ops": ["custom:Start", "custom:Finish"]}])
+
+    def devices(**options):
+        plan = tac.partition(text, "NPU", hardware_config=config, rewrites=False, **options).plan
+        return [partition["device"] for partition in plan["subgraphs"][0]["partitions"]]
+
+    assert devices() == ["NPU", "CPU", "NPU", "CPU"]
+    assert devices(split_dir=tmp_path / "split") == ["NPU", "CPU"]
+    assert [step["ops"] for step in steps_of(tmp_path / "split")] == [1, 3]
 
 
 def test_outputs_may_be_inputs_constants_or_repeated(tmp_path):

@@ -119,6 +119,9 @@ private:
   }
 
   double cost(unsigned ops, unsigned device) const {
+    for (auto [first, second] : problem.bonds)
+      if ((ops >> first ^ ops >> second) & 1)
+        return solver::unsupported;
     uint64_t bytes = 0;
     for (size_t weight = 0; weight < held.size(); ++weight)
       bytes += held[weight] & ops ? problem.weightBytes[weight] : 0;

@@ -355,5 +355,27 @@ TEST(Solver, HandlesLongGraphsWithMorePartitionsThanItCanCount) {
             limit * 14 + (numBlocks - limit) * 100 + numBlocks);
 }
 
+TEST(SolverBonds, BondedOpsShareAPartitionAtTheLeastCost) {
+  constexpr unsigned numOps = 8;
+  unsigned dearer = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    Problem problem = randomProblem(seed, numOps, /*hasLimits=*/seed % 4 == 0);
+    double unbound = BruteForce(problem).optimum();
+    std::mt19937 random(seed);
+    for (unsigned left = 1 + seed % 2; left > 0; --left)
+      problem.bonds.emplace_back(random() % numOps, random() % numOps);
+    double optimum = BruteForce(problem).optimum();
+    std::optional<Solution> solution = llvm::expectedToOptional(solve(problem));
+    ASSERT_EQ(solution ? solution->cost : unsupported, optimum) << seed;
+    if (!solution)
+      continue;
+    EXPECT_EQ(totalCost(problem, solution->placement), optimum);
+    EXPECT_EQ(valueOf(solve(problem, {{solution->placement}, 0})).cost,
+              optimum);
+    dearer += optimum > unbound;
+  }
+  EXPECT_GT(dearer, 20);
+}
+
 } // namespace
 } // namespace tac::solver
