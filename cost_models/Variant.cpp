@@ -78,10 +78,13 @@ private:
       add(tfl::nameOf(facts.results[0].type), '>');
   }
 
-  /// Empty unless the operand is a constant.
+  /// Empty unless the operand is a constant with at most a number for each
+  /// axis.
   SmallVector<int64_t> parameters(unsigned position) const {
-    Value value = tfl::operandOrNull(op, position);
-    auto values = value ? tfl::constantInts(value) : std::nullopt;
+    const TensorFacts *list = operand(position);
+    if (!list || tfl::elementCount(list->shape) > data->shape.size())
+      return {};
+    auto values = tfl::constantInts(op->getOperand(position));
     return values ? std::move(*values) : SmallVector<int64_t>();
   }
 
