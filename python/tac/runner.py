@@ -2,8 +2,9 @@
 
 import statistics
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,8 @@ from tac._samples import relative_error, sample_inputs
 from tac.manifest import Entry, Step, Tensor, names, read_manifest
 
 __all__ = ["Settings", "SplitModel", "Timing"]
+
+_WARM_UP_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,15 @@ def _checked(name: str, given: ArrayLike, tensor: Tensor) -> Array:
     return value
 
 
+def _warm_up(call: Callable[[], object]) -> None:
+    """What ran before has emptied the caches, and a driver's threads may still be busy."""
+    end = time.perf_counter() + _WARM_UP_SECONDS
+    while time.perf_counter() < end:
+        call()
+
+
 def _warm_microseconds(call: Call, inputs: Sequence[Array]) -> float:
-    call(inputs)
+    _warm_up(partial(call, inputs))
     start = time.perf_counter()
     call(inputs)
     return (time.perf_counter() - start) * 1e6
@@ -175,8 +185,7 @@ class SplitModel:
         others, failures = self._load_baselines(Path(baselines), entry, inputs) if baselines else ({}, {})
         steps, rivals = [], []
         for _ in range(runs):
-            # Each is timed just after a run of its own, or it would pay for the caches that the one before emptied.
-            self._run(entry, inputs)
+            _warm_up(partial(self._run, entry, inputs))
             steps.append(self._run(entry, inputs)[1])
             rivals.append([_warm_microseconds(call, inputs) for call in others.values()])
 
