@@ -89,8 +89,8 @@ struct Geometry {
 struct OpWork {
   /// "CONV_2D" for a builtin op, or else the name in MLIR. Not owned.
   StringRef name;
-  /// All that makes a CPU choose other code, such as "CONV_2D int8*int4
-  /// dilated" (docs/costs.md). Empty if only shapes are known.
+  /// All that makes a CPU choose other code, such as "ADD int32
+  /// broadcast" (docs/costs.md). Empty if only shapes are known.
   std::string variant;
   OpClass opClass = OpClass::Other;
   NumericType type = NumericType::Float;

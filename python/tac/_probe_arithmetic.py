@@ -99,9 +99,8 @@ def _arg_max(g: Graph, sizes: Sizes) -> None:
 def _conversions(g: Graph, sizes: Sizes) -> None:
     _add_unary(g, sizes, "dequantize", result=F32)
     # Models take and give other types than they compute in, and change scales ahead of a join.
-    for source in dict.fromkeys(
-        [F32, g.precision.fraction, INT8.fraction, UINT8.fraction if g.precision == INT8 else F32]
-    ):
+    other = UINT8 if g.precision == INT8 else INT8
+    for source in [F32, g.precision.fraction, other.fraction]:
         shape = sizes.image()
         g.op("quantize", [g.input(shape, source)], shape, "qtype = RESULT")
 

@@ -76,11 +76,8 @@ def _rarer_moves(g: Graph, sizes: Sizes) -> None:
     g.op("gather_nd", [x, g.constant([height, 2], I32, 0)], shape[1:])
 
     blocks, uncropped = g.ints(1, 2), g.constant([2, 2], I32, 0)
-    g.op(
-        "batch_to_space_nd",
-        [g.op("space_to_batch_nd", [x, blocks, uncropped], [2, *halves[0][0][1:]]), blocks, uncropped],
-        shape,
-    )
+    batched = g.op("space_to_batch_nd", [x, blocks, uncropped], [2, height, width // 2, channels])
+    g.op("batch_to_space_nd", [batched, blocks, uncropped], shape)
     deep, large = [1, height, width // 2, 4 * channels], [1, 2 * height, width, channels]
     spread = g.op("depth_to_space", [g.input(deep)], large, "block_size = 2 : i32")
     g.op("space_to_depth", [spread], deep, "block_size = 2 : i32")
