@@ -100,6 +100,7 @@ Placement Bundles::pack(const Placement &placement) const {
   Placement result;
   for (const Partition &partition : placement) {
     std::vector<unsigned> ops;
+    ops.reserve(partition.ops.size());
     for (unsigned op : partition.ops)
       ops.push_back(op < bundleOf.size() ? bundleOf[op] : none);
     llvm::sort(ops);
