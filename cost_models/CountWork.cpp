@@ -85,7 +85,7 @@ private:
     if (traits.count == Count::TransposedFilter)
       return operand(2);
     Tensor largest = operand(0);
-    if (traits.weights == 0 && traits.count != Count::Product)
+    if (!traits.hasMatrix())
       for (size_t i = 1; i < facts.operands.size(); ++i)
         if (Tensor other = operand(i); other.elements > largest.elements)
           largest = other;
@@ -93,11 +93,9 @@ private:
   }
 
   NumericType findType() const {
-    bool multiplies = traits.weights != 0 || traits.count == Count::Product;
-    if (!multiplies)
+    if (!traits.hasMatrix())
       return result.type() == NumericType::Other ? data.type() : result.type();
-    // An LSTM may omit its first matrix, but never its second.
-    Tensor matrix = operand(traits.count == Count::Steps ? 2 : 1);
+    Tensor matrix = operand(traits.matrixOperand());
     if (data.type() == NumericType::Float && matrix.facts &&
         matrix.type() != NumericType::Float)
       return NumericType::Hybrid;

@@ -44,6 +44,9 @@ struct OpTraits {
   bool isWeight(size_t operand) const {
     return operand < 64 && (weights >> operand & 1);
   }
+  bool hasMatrix() const { return weights != 0 || count == Count::Product; }
+  /// An LSTM may omit its first matrix, but never its second.
+  size_t matrixOperand() const { return count == Count::Steps ? 2 : 1; }
 };
 
 /// The defaults for an op that is custom, foreign or rarely met.

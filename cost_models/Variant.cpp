@@ -54,11 +54,9 @@ private:
                : nullptr;
   }
 
-  /// An LSTM may omit its first matrix, but never its second.
   const TensorFacts *matrix() const {
-    if (work.opClass > OpClass::Recurrent)
-      return nullptr;
-    return operand(1) ? operand(1) : operand(2);
+    const OpTraits &traits = traitsOf(facts.kind);
+    return traits.hasMatrix() ? operand(traits.matrixOperand()) : nullptr;
   }
 
   void add(StringRef word, char separator = ' ') {
