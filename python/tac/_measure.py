@@ -55,7 +55,9 @@ class IsolatedOps:
                     visit(index, model, operands)
                 else:
                     shared[step["file"]] = model
-            values = {tensor: value for tensor, value in values.items() if last_reader.get(tensor, -1) > index}
+            for port in [*step["inputs"], *step["outputs"]]:
+                if last_reader.get(port["tensor"], index) == index:
+                    values.pop(port["tensor"], None)
 
 
 def _ports(step: Step) -> tuple[str, list[str], list[str]]:
