@@ -26,8 +26,7 @@ public:
   void align(uint64_t alignment, uint64_t remainder = 0);
 
   /// Pieces within this read-only file mapping are paged in just before they
-  /// are
-  /// written and out again afterwards, so that memory use does not grow.
+  /// are written and out again afterwards, so that memory use does not grow.
   void setMapping(StringRef bytes) { mapping = bytes; }
 
   uint64_t size() const { return totalSize; }
