@@ -22,11 +22,6 @@ std::string listed(ArrayRef<std::string> items) {
   return text;
 }
 
-bool isStatic(Type type) {
-  auto tensor = dyn_cast<mlir::TensorType>(type);
-  return !tensor || tensor.hasStaticShape();
-}
-
 } // namespace
 
 std::vector<std::string> describeAssumptions(ArrayRef<FuncOp> functions,

@@ -50,11 +50,6 @@ Type commonType(Type type, Type one, Type other) {
   return tfl::withShape(type, shape);
 }
 
-bool isStatic(Type type) {
-  auto tensor = dyn_cast<mlir::TensorType>(type);
-  return !tensor || tensor.hasStaticShape();
-}
-
 /// A `func.call` needs the very types that its callee has.
 bool isTiedToCall(Value value) {
   return value.getDefiningOp<CallOp>() ||

@@ -13,6 +13,12 @@ using Shape = SmallVector<int64_t, 5>;
 /// result.
 constexpr StringLiteral storedShapeAttr = "tfl.stored_shape";
 
+/// Whether the type leaves no size open. One that is no tensor has none.
+inline bool isStatic(Type type) {
+  auto tensor = dyn_cast<mlir::TensorType>(type);
+  return !tensor || tensor.hasStaticShape();
+}
+
 enum class Certainty : uint8_t {
   /// The same in every run.
   Fixed,
