@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints every figure in the docs, after scripts/test.sh has built. It takes about
-# half an hour, on a machine that is doing nothing else.
+# a quarter of an hour, on a machine that is doing nothing else.
 #
 #   benchmarks/all.sh MODELS [MEASUREMENTS]
 #
@@ -20,8 +20,10 @@ run benchmarks/speed.py "$models"
 run benchmarks/solver.py milp "$models"
 run benchmarks/solver.py milp "$models" --seeds 3
 run benchmarks/solver.py scale
-mapfile -t files < <(find "$models" -name '*.tflite' | sort)
-run benchmarks/rewrites.py "${files[@]}"
+# Those of the table in docs/rewrites.md. Models with nothing refused would flatter its average.
+names='bert_encoder|nmp|torchaudio_conformer|toy_model_with_kv_cache_multi_signature|model_1|dilated_conv|lattice'
+mapfile -t files < <(find "$models" -regextype egrep -regex ".*/($names)\.tflite" | sort)
+[ ${#files[@]} = 0 ] || run benchmarks/rewrites.py "${files[@]}"
 run benchmarks/calibration.py "$models"
 if [ -n "$measurements" ]; then
   prices=$(mktemp -d)
